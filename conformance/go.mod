@@ -1,0 +1,7 @@
+module github.com/wavec/wavec/conformance
+
+go 1.26.0
+
+replace github.com/wavec/wavec => ..
+
+require github.com/wavec/wavec v0.0.0
