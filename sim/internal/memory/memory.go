@@ -1,0 +1,158 @@
+// Package memory is the emulator's byte-addressed storage. Every byte has a
+// poison flag, and regions lie far apart, so that a stray address hits nothing.
+package memory
+
+import (
+	"cmp"
+	"slices"
+)
+
+// The 64-bit address space. Regions start above 4 GiB, and each starts just
+// below a 4 GiB boundary, so that code which drops a high half or a carry fails.
+const (
+	firstBoundary = 0x7000_0000_0000
+	boundaryStep  = 1 << 32
+	belowBoundary = 256
+)
+
+// Region is a contiguous piece of memory.
+type Region struct {
+	Name     string
+	Base     uint64
+	Data     []byte
+	ReadOnly bool
+	// poison has a nonzero byte for each undefined byte of Data. It stays nil
+	// while all of them are defined.
+	poison []byte
+}
+
+// NewRegion returns a region of defined zeros that belongs to no Space.
+func NewRegion(name string, size int) *Region {
+	return &Region{Name: name, Data: make([]byte, size)}
+}
+
+// Holds reports whether all n bytes at addr lie in the region.
+func (r *Region) Holds(addr uint64, n int) bool {
+	off := addr - r.Base
+	return off <= uint64(len(r.Data)) && uint64(n) <= uint64(len(r.Data))-off
+}
+
+// Poison returns a mask with bit i set where the byte at off+i is undefined, for i below n.
+func (r *Region) Poison(off, n int) uint8 {
+	if r.poison == nil {
+		return 0
+	}
+	var mask uint8
+	for i, p := range r.poison[off : off+n] {
+		mask |= p << i
+	}
+	return mask
+}
+
+// SetPoison is the inverse of Poison.
+func (r *Region) SetPoison(off, n int, mask uint8) {
+	if r.poison == nil {
+		if mask&(1<<n-1) == 0 {
+			return
+		}
+		r.poison = make([]byte, len(r.Data))
+	}
+	for i := range r.poison[off : off+n] {
+		r.poison[off+i] = mask >> i & 1
+	}
+}
+
+// Undefine poisons n bytes at off, and fills them with a pattern that is unlikely to pass for a result.
+func (r *Region) Undefine(off, n int) {
+	if n == 0 {
+		return
+	}
+	if r.poison == nil {
+		r.poison = make([]byte, len(r.Data))
+	}
+	fill(r.poison[off:off+n], 1)
+	fill(r.Data[off:off+n], 0xCD)
+}
+
+func fill(b []byte, v byte) {
+	b[0] = v
+	for n := 1; n < len(b); n *= 2 {
+		copy(b[n:], b[:n])
+	}
+}
+
+// Write stores defined bytes at off.
+func (r *Region) Write(off int, data []byte) {
+	copy(r.Data[off:], data)
+	if r.poison != nil {
+		clear(r.poison[off : off+len(data)])
+	}
+}
+
+// FirstPoison returns the offset of the first undefined byte among n at off, or -1.
+func (r *Region) FirstPoison(off, n int) int {
+	if r.poison == nil {
+		return -1
+	}
+	if i := slices.Index(r.poison[off:off+n], 1); i >= 0 {
+		return off + i
+	}
+	return -1
+}
+
+// Space is the global address space.
+type Space struct {
+	regions []*Region // in address order
+	used    uint64
+}
+
+// Reserve returns the start of an unused range of addresses. align is a power of two.
+func (s *Space) Reserve(size, align uint64) uint64 {
+	base := firstBoundary + s.used - max(align, belowBoundary)
+	s.used += (size/boundaryStep + 2) * boundaryStep
+	return base
+}
+
+// Map places r, whose Base comes from Reserve, in the address space.
+func (s *Space) Map(r *Region) {
+	i, _ := s.search(r.Base)
+	s.regions = slices.Insert(s.regions, i, r)
+}
+
+// Alloc maps a new region of defined zeros.
+func (s *Space) Alloc(name string, size int) *Region {
+	r := NewRegion(name, size)
+	r.Base = s.Reserve(uint64(size), 1)
+	s.Map(r)
+	return r
+}
+
+// Free unmaps r. Its addresses are never used again.
+func (s *Space) Free(r *Region) {
+	s.regions = slices.DeleteFunc(s.regions, func(x *Region) bool { return x == r })
+}
+
+func (s *Space) search(addr uint64) (int, bool) {
+	return slices.BinarySearchFunc(s.regions, addr, func(r *Region, a uint64) int { return cmp.Compare(r.Base, a) })
+}
+
+// Find returns the region that holds all n bytes at addr, or nil.
+func (s *Space) Find(addr uint64, n int) *Region {
+	i, exact := s.search(addr)
+	if !exact {
+		i--
+	}
+	if i >= 0 && s.regions[i].Holds(addr, n) {
+		return s.regions[i]
+	}
+	return nil
+}
+
+// Near returns the region that addr most likely was meant for, or nil.
+func (s *Space) Near(addr uint64) *Region {
+	i, _ := s.search(addr + boundaryStep/2)
+	if i > 0 && int64(addr-s.regions[i-1].Base) < int64(len(s.regions[i-1].Data))+boundaryStep/2 {
+		return s.regions[i-1]
+	}
+	return nil
+}

@@ -1,0 +1,72 @@
+// Package sim runs AMD GPU code objects without a GPU.
+//
+// It is strict: it starts each wave from the kernel descriptor as the hardware would,
+// and stops with a *Fault at a missing wait, a hazard, a stray address, an undefined
+// value in an address or a branch, or a use of more registers, LDS or scratch than
+// the descriptor declares.
+//
+//	dev, err := sim.Load(object)
+//	...
+//	stats, err := dev.Launch(ctx, "saxpy", sim.Dispatch{Grid: sim.Dim{1000}, Group: sim.Dim{64}},
+//		sim.Value(float32(2)), sim.Slice(x), sim.Slice(y))
+package sim
+
+import (
+	"context"
+	"errors"
+
+	"github.com/wavec/wavec/sim/internal/memory"
+)
+
+// Device is an emulated GPU with one code object loaded. It is not safe for concurrent
+// use, but devices are independent of each other.
+type Device struct {
+	space   memory.Space
+	buffers int
+}
+
+// Dim is a size or a position in x, y and z. In a size, a trailing 0 means 1.
+type Dim [3]uint32
+
+// Dispatch is the shape of a launch.
+type Dispatch struct {
+	// Grid counts work-items. It need not be a multiple of Group.
+	Grid Dim
+	// Group is the size of a workgroup.
+	Group Dim
+	// Offset is OpenCL's global offset.
+	Offset [3]uint64
+	// Dimensions is OpenCL's work dimension. Zero means the number of sizes that Grid gives.
+	Dimensions int
+	// DynamicLDS is the size in bytes of the LDS array of unstated size, if the kernel has one.
+	DynamicLDS uint32
+	// StackSize is the scratch, in bytes for each work-item, that a kernel with a dynamic
+	// stack gets beyond its fixed frame. Zero means 16 KiB.
+	StackSize uint32
+	// StepLimit bounds Stats.WaveInstructions. Zero means 2³⁰.
+	StepLimit uint64
+}
+
+// Stats describes a launch.
+type Stats struct {
+	// Waves is the number of waves that were started.
+	Waves uint64
+	// WaveInstructions counts each instruction once for each time that a wave ran it.
+	WaveInstructions uint64
+	// Opcodes splits that count by mnemonic.
+	Opcodes map[string]uint64
+}
+
+// Load returns a device of the processor that the code object names, with the object loaded.
+func Load(object []byte) (*Device, error) {
+	return nil, errors.ErrUnsupported
+}
+
+// Kernels returns the names of the object's kernels.
+func (d *Device) Kernels() []string { return nil }
+
+// Launch runs a kernel to its end. args are its explicit arguments, in order. An empty name
+// stands for the only kernel of the object. If the kernel breaks a rule, the error is a *Fault.
+func (d *Device) Launch(ctx context.Context, kernel string, dispatch Dispatch, args ...Arg) (Stats, error) {
+	return Stats{}, errors.ErrUnsupported
+}
