@@ -5,3 +5,5 @@ go 1.26.0
 replace github.com/wavec/wavec => ..
 
 require github.com/wavec/wavec v0.0.0
+
+require github.com/x448/float16 v0.8.4 // indirect

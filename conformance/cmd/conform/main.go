@@ -1,0 +1,95 @@
+// Conform compares wavec with LLVM on three sets of programs. docs/conformance.md describes it.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/wavec/wavec/conformance/internal/apps"
+	"github.com/wavec/wavec/conformance/internal/kernels"
+	"github.com/wavec/wavec/conformance/internal/llvm"
+	"github.com/wavec/wavec/conformance/internal/piglit"
+	"github.com/wavec/wavec/conformance/internal/suite"
+)
+
+// A command declares its own flags, and returns the function that does its work.
+type command struct {
+	name, summary string
+	setUp         func(*flag.FlagSet) func(selection) error
+}
+
+var commands = []command{
+	{"export", "write each program's IR and LLVM's code object to a folder", export},
+}
+
+var sets = map[string]func() ([]suite.Program, error){
+	"kernels": kernels.Programs,
+	"piglit":  piglit.Programs,
+	"apps":    apps.Programs,
+}
+
+// A selection is what a command works on.
+type selection struct {
+	set      string
+	programs []suite.Program
+	chips    []llvm.Chip
+}
+
+func main() {
+	if len(os.Args) < 3 || sets[os.Args[2]] == nil {
+		usage()
+	}
+	at := slices.IndexFunc(commands, func(c command) bool { return c.name == os.Args[1] })
+	if at < 0 {
+		usage()
+	}
+	if err := commands[at].run(os.Args[2], os.Args[3:]); err != nil {
+		fmt.Fprintln(os.Stderr, "conform:", err)
+		os.Exit(1)
+	}
+}
+
+func usage() {
+	var text strings.Builder
+	for _, c := range commands {
+		fmt.Fprintf(&text, "  %-8s %s\n", c.name, c.summary)
+	}
+	fmt.Fprintf(os.Stderr, "usage: conform COMMAND kernels|piglit|apps [flags]\n\n%s\nAdd -h to see a command's flags.\n", &text)
+	os.Exit(2)
+}
+
+func (c command) run(set string, args []string) error {
+	flags := flag.NewFlagSet(c.name, flag.ExitOnError)
+	chips := flags.String("chips", "gfx900", "a `list` such as gfx900,gfx1100-w64, or core, or all")
+	match := flags.String("match", "", "take only the programs whose names match this `regexp`")
+	every := flags.Int("every", 1, "take only every `n`th program")
+	work := c.setUp(flags)
+	if err := flags.Parse(args); err != nil {
+		return err
+	}
+	if flags.NArg() > 0 || *every < 1 {
+		usage()
+	}
+	pattern, err := regexp.Compile(*match)
+	if err != nil {
+		return err
+	}
+	programs, err := sets[set]()
+	if err != nil {
+		return err
+	}
+	s := selection{set: set, chips: llvm.ParseChips(*chips)}
+	for i, p := range programs {
+		if pattern.MatchString(p.Name) && i%*every == 0 {
+			s.programs = append(s.programs, p)
+		}
+	}
+	if len(s.programs) == 0 {
+		return fmt.Errorf("no program of %s matches %q", set, *match)
+	}
+	return work(s)
+}

@@ -1,0 +1,6 @@
+// y = a*x + y.
+kernel void saxpy(global float *y, global const float *x, float a, uint n) {
+	uint i = get_global_id(0);
+	if (i < n)
+		y[i] = a * x[i] + y[i];
+}

@@ -1,0 +1,10 @@
+// y = A*x for a sparse matrix in compressed rows, one row per work-item.
+kernel void spmv(global float *y, global const int *starts, global const int *columns, global const float *values, global const float *x, int rows) {
+	int row = get_global_id(0);
+	if (row >= rows)
+		return;
+	float sum = 0;
+	for (int i = starts[row]; i < starts[row + 1]; i++)
+		sum += values[i] * x[columns[i]];
+	y[row] = sum;
+}
