@@ -6,8 +6,11 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/wavec/wavec/conformance/internal/apps"
 	"github.com/wavec/wavec/conformance/internal/kernels"
@@ -23,6 +26,8 @@ type command struct {
 }
 
 var commands = []command{
+	{"run", "run the programs' cases on the emulator, and check their results", run},
+	{"compile", "compile the programs, with the verifiers on", compile},
 	{"export", "write each program's IR and LLVM's code object to a folder", export},
 }
 
@@ -37,6 +42,23 @@ type selection struct {
 	set      string
 	programs []suite.Program
 	chips    []llvm.Chip
+	jobs     int
+	verbose  bool
+}
+
+// forEach calls f for each program, with s.jobs calls at a time, and returns the results in order.
+func forEach[T any](s selection, f func(*suite.Program) T) []T {
+	results := make([]T, len(s.programs))
+	var group errgroup.Group
+	group.SetLimit(s.jobs)
+	for i := range s.programs {
+		group.Go(func() error {
+			results[i] = f(&s.programs[i])
+			return nil
+		})
+	}
+	_ = group.Wait() // no call fails
+	return results
 }
 
 func main() {
@@ -67,11 +89,13 @@ func (c command) run(set string, args []string) error {
 	chips := flags.String("chips", "gfx900", "a `list` such as gfx900,gfx1100-w64, or core, or all")
 	match := flags.String("match", "", "take only the programs whose names match this `regexp`")
 	every := flags.Int("every", 1, "take only every `n`th program")
+	jobs := flags.Int("j", runtime.GOMAXPROCS(0), "work on `n` programs at a time")
+	verbose := flags.Bool("v", false, "list every failure or measurement")
 	work := c.setUp(flags)
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
-	if flags.NArg() > 0 || *every < 1 {
+	if flags.NArg() > 0 || *every < 1 || *jobs < 1 {
 		usage()
 	}
 	pattern, err := regexp.Compile(*match)
@@ -82,7 +106,7 @@ func (c command) run(set string, args []string) error {
 	if err != nil {
 		return err
 	}
-	s := selection{set: set, chips: llvm.ParseChips(*chips)}
+	s := selection{set: set, chips: llvm.ParseChips(*chips), jobs: *jobs, verbose: *verbose}
 	for i, p := range programs {
 		if pattern.MatchString(p.Name) && i%*every == 0 {
 			s.programs = append(s.programs, p)

@@ -49,7 +49,7 @@ func Programs() ([]suite.Program, error) {
 			return nil, err
 		}
 	}
-	return programs, nil
+	return programs, markExceptions(programs)
 }
 
 // Read reads one test.

@@ -40,7 +40,7 @@ func (e *Expected) Check(got []byte) error {
 		return fmt.Errorf("got %d bytes, want %d", len(got), len(e.Data))
 	}
 	for i := range len(got) / e.Type.Size {
-		if e.Padded && i%4 == 3 {
+		if e.isPadding(i) {
 			continue
 		}
 		if g, w := e.Type.load(got, i), e.Type.load(e.Data, i); g != w && !e.close(g, w) {
@@ -49,6 +49,8 @@ func (e *Expected) Check(got []byte) error {
 	}
 	return nil
 }
+
+func (e *Expected) isPadding(index int) bool { return e.Padded && index%4 == 3 }
 
 func (e *Expected) close(got, want uint64) bool {
 	if e.Type.Class == Float {

@@ -1,7 +1,11 @@
 // Package suite describes test programs with their launches and expected results, and runs them on the emulator.
 package suite
 
-import "github.com/wavec/wavec/conformance/internal/llvm"
+import (
+	"regexp"
+
+	"github.com/wavec/wavec/conformance/internal/llvm"
+)
 
 // A Program is one OpenCL C file and the launches that test it.
 type Program struct {
@@ -21,6 +25,18 @@ type Case struct {
 	Grid, Offset [3]int // in work-items
 	Group        [3]int // all zero leaves the choice to the runner
 	Args         []Arg
+	Exception    *Exception // or nil
+}
+
+// An Exception marks a case that fails with LLVM's object, for a cause that has been traced.
+type Exception struct {
+	Chips *regexp.Regexp // where it fails
+	Cause string
+}
+
+// Excused reports whether the case is known to fail with LLVM's object on a chip.
+func (c *Case) Excused(chip llvm.Chip) bool {
+	return c.Exception != nil && c.Exception.Chips.MatchString(chip.String())
 }
 
 // An ArgKind says how an argument is passed.
@@ -30,7 +46,7 @@ type ArgKind uint8
 const (
 	Value  ArgKind = iota // Data is the value
 	Buffer                // Size bytes of global memory, which start as Data, or unwritten if that is nil
-	Local                 // Size bytes of LDS; a null pointer if the parameter is a global one
+	Local                 // Size bytes of LDS
 )
 
 // An Arg is one kernel argument.

@@ -1,0 +1,93 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/wavec/wavec/conformance/internal/compiler"
+	"github.com/wavec/wavec/conformance/internal/llvm"
+	"github.com/wavec/wavec/conformance/internal/suite"
+	"github.com/wavec/wavec/sim"
+)
+
+// timeLimit ends the work on one program if the compiler or the emulator hangs.
+const timeLimit = 2 * time.Minute
+
+var errStaleException = errors.New("it passes, but is listed as an exception")
+
+// An outcome is the result of one case, or of compiling one program.
+type outcome struct {
+	program, name string
+	stats         sim.Stats
+	err           error
+	excuse        string // why LLVM's object fails too
+}
+
+// A check is the work that a command does with one compiler on one program.
+type check func(context.Context, *suite.Program, llvm.Chip, compiler.Compiler) []outcome
+
+func run(flags *flag.FlagSet) func(selection) error { return checkAll(flags, "cases", runCases) }
+
+func compile(flags *flag.FlagSet) func(selection) error {
+	return checkAll(flags, "modules", func(ctx context.Context, p *suite.Program, chip llvm.Chip, c compiler.Compiler) []outcome {
+		_, err := build(ctx, p, chip, c)
+		return []outcome{{program: p.Name, err: err}}
+	})
+}
+
+func checkAll(flags *flag.FlagSet, unit string, do check) func(selection) error {
+	with := flags.String("with", "wavec", "a `list` of compilers: "+strings.Join(compiler.Names(), ","))
+	return func(s selection) error {
+		compilers, err := compiler.Parse(*with)
+		if err != nil {
+			return err
+		}
+		var r report
+		for _, chip := range s.chips {
+			for _, c := range compilers {
+				r.add(fmt.Sprint(chip, " ", c.Name), unit, s.outcomes(chip, c, do))
+			}
+		}
+		return r.finish(s.verbose)
+	}
+}
+
+func (s selection) outcomes(chip llvm.Chip, c compiler.Compiler, do check) []outcome {
+	return slices.Concat(forEach(s, func(p *suite.Program) []outcome {
+		ctx, cancel := context.WithTimeout(context.Background(), timeLimit)
+		defer cancel()
+		return do(ctx, p, chip, c)
+	})...)
+}
+
+func build(ctx context.Context, p *suite.Program, chip llvm.Chip, c compiler.Compiler) ([]byte, error) {
+	ir, err := p.IR(chip)
+	if err != nil {
+		return nil, err
+	}
+	return c.Compile(ctx, chip, ir)
+}
+
+func runCases(ctx context.Context, p *suite.Program, chip llvm.Chip, c compiler.Compiler) (outcomes []outcome) {
+	object, buildErr := build(ctx, p, chip, c)
+	for _, test := range p.Cases {
+		o := outcome{program: p.Name, name: test.Name, err: buildErr}
+		if buildErr == nil {
+			o.stats, o.err = test.Run(ctx, object)
+		}
+		if test.Excused(chip) {
+			if o.err != nil {
+				o.err, o.excuse = nil, test.Exception.Cause
+			} else if c.Name == compiler.LLVM.Name {
+				o.err = errStaleException
+			}
+		}
+		outcomes = append(outcomes, o)
+	}
+	return outcomes
+}

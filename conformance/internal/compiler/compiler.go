@@ -1,0 +1,51 @@
+// Package compiler names the ways in which the checks turn a module into a loadable code object.
+package compiler
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/wavec/wavec/conformance/internal/llvm"
+)
+
+// A Compiler is LLVM or wavec, with its settings.
+type Compiler struct {
+	Name    string
+	Compile func(ctx context.Context, chip llvm.Chip, ir []byte) ([]byte, error)
+}
+
+// LLVM is llc at -O2, then lld: the baseline.
+var LLVM = Compiler{"llvm", llc()}
+
+var all = []Compiler{
+	LLVM,
+	{"llvm-O0", llc("-O0")},
+}
+
+// Names returns the names that Parse accepts.
+func Names() (names []string) {
+	for _, c := range all {
+		names = append(names, c.Name)
+	}
+	return names
+}
+
+// Parse reads a list of names, separated by commas.
+func Parse(list string) (compilers []Compiler, err error) {
+	for name := range strings.SplitSeq(list, ",") {
+		at := slices.Index(Names(), name)
+		if at < 0 {
+			return nil, fmt.Errorf("unknown compiler %q: choose from %s", name, strings.Join(Names(), ", "))
+		}
+		compilers = append(compilers, all[at])
+	}
+	return compilers, nil
+}
+
+func llc(flags ...string) func(context.Context, llvm.Chip, []byte) ([]byte, error) {
+	return func(_ context.Context, chip llvm.Chip, ir []byte) ([]byte, error) {
+		return llvm.CodeObject(chip, ir, flags...)
+	}
+}

@@ -1,0 +1,98 @@
+package suite
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+
+	"github.com/wavec/wavec/sim"
+)
+
+const (
+	stepLimit        = 20_000_000 // far above any case's need, and reached in seconds
+	defaultGroupSize = 256        // the most that clang's kernels allow
+	unwritten        = 0xa5       // fills output buffers, so that a missing store of zero shows
+)
+
+// Run loads a code object on the emulator, launches the case and checks its outputs.
+func (c *Case) Run(ctx context.Context, object []byte) (sim.Stats, error) {
+	device, err := sim.Load(object)
+	if err != nil {
+		return sim.Stats{}, err
+	}
+	args := make([]sim.Arg, len(c.Args))
+	for i, arg := range c.Args {
+		args[i] = arg.onDevice(device)
+	}
+	stats, err := device.Launch(ctx, c.Kernel, c.dispatch(), args...)
+	if err != nil {
+		return stats, err
+	}
+	for i, arg := range c.Args {
+		if buffer, ok := args[i].(*sim.Buffer); ok && arg.Want != nil {
+			if err := arg.Want.checkBuffer(buffer); err != nil {
+				return stats, &WrongResult{i, err}
+			}
+		}
+	}
+	return stats, nil
+}
+
+// A WrongResult says that a kernel ran to its end and left wrong values in a buffer.
+type WrongResult struct {
+	Arg int
+	Err error
+}
+
+func (e *WrongResult) Error() string { return fmt.Sprintf("argument %d: %v", e.Arg, e.Err) }
+func (e *WrongResult) Unwrap() error { return e.Err }
+
+// Initial returns what a Buffer holds before the launch.
+func (a Arg) Initial() []byte {
+	if a.Data == nil {
+		return bytes.Repeat([]byte{unwritten}, a.Size)
+	}
+	return a.Data
+}
+
+func (a Arg) onDevice(device *sim.Device) sim.Arg {
+	switch a.Kind {
+	case Buffer:
+		return device.Upload(a.Initial())
+	case Local:
+		return sim.Local(uint32(a.Size))
+	}
+	return sim.Bytes(a.Data)
+}
+
+func (e *Expected) checkBuffer(buffer *sim.Buffer) error {
+	got, undefined := buffer.Bytes()
+	for i := 0; undefined != nil && i < len(got)/e.Type.Size; i++ {
+		if !e.isPadding(i) && !buffer.Defined(i*e.Type.Size, e.Type.Size) {
+			return undefined
+		}
+	}
+	return e.Check(got)
+}
+
+// GroupSize returns the case's workgroup size. If it has none, this is a large one that divides the grid.
+func (c *Case) GroupSize() [3]int {
+	group, room := c.Group, defaultGroupSize
+	for axis, size := range c.Grid {
+		if group[axis] == 0 {
+			for group[axis] = min(size, room); size%group[axis] != 0; {
+				group[axis]--
+			}
+			room /= group[axis]
+		}
+	}
+	return group
+}
+
+func (c *Case) dispatch() sim.Dispatch {
+	d := sim.Dispatch{Dimensions: c.Dimensions, StepLimit: stepLimit}
+	for axis, group := range c.GroupSize() {
+		d.Grid[axis], d.Group[axis], d.Offset[axis] = uint32(c.Grid[axis]), uint32(group), uint64(c.Offset[axis])
+	}
+	return d
+}
