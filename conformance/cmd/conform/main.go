@@ -1,4 +1,4 @@
-// Conform compares wavec with LLVM on three sets of programs. docs/conformance.md describes it.
+// Conform compares wavec with LLVM on sets of programs. docs/conformance.md describes it.
 package main
 
 import (
@@ -33,6 +33,8 @@ var commands = []command{
 
 var sets = map[string]func() ([]suite.Program, error){
 	"kernels": kernels.Programs,
+	"typed":   kernels.Typed,
+	"matrix":  kernels.Matrix,
 	"piglit":  piglit.Programs,
 	"apps":    apps.Programs,
 }
@@ -80,7 +82,7 @@ func usage() {
 	for _, c := range commands {
 		fmt.Fprintf(&text, "  %-8s %s\n", c.name, c.summary)
 	}
-	fmt.Fprintf(os.Stderr, "usage: conform COMMAND kernels|piglit|apps [flags]\n\n%s\nAdd -h to see a command's flags.\n", &text)
+	fmt.Fprintf(os.Stderr, "usage: conform COMMAND kernels|typed|matrix|piglit|apps [flags]\n\n%s\nAdd -h to see a command's flags.\n", &text)
 	os.Exit(2)
 }
 

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/wavec/wavec/conformance/internal/cache"
+	"github.com/wavec/wavec/conformance/internal/debian"
 	"github.com/wavec/wavec/conformance/internal/llvm"
 	"github.com/wavec/wavec/conformance/internal/suite"
 )
@@ -43,7 +44,7 @@ func applications(root string) []application {
 			m01500_a3-pure.cl m00[45]00-pure.cl m03200-pure.cl m10900-pure.cl markov_le.cl shared.cl amp_a1.cl`,
 			strings.Fields(`-DKERNEL_STATIC -DINCLUDE_PATH=. -DXM2S(x)=#x -DM2S(x)=XM2S(x) -DVECT_SIZE=1 -DDEVICE_TYPE=4
 				-DLOCAL_MEM_TYPE=1 -DDGST_R0=0 -DDGST_R1=3 -DDGST_R2=2 -DDGST_R3=1 -DDGST_ELEM=4 -DFIXED_LOCAL_SIZE=8`)},
-		{"darktable", "usr/share/darktable/kernels", "*.cl", imageLibraries},
+		{"darktable", "usr/share/darktable/kernels", "dwt.cl", imageLibraries}, // its other files use images,
 	}
 }
 
@@ -99,18 +100,12 @@ func usable(programs []suite.Program) (names []byte, err error) {
 	return names, nil
 }
 
-// unpacked returns a folder with the packages' files. They are unpacked, not installed, to spare their dependencies.
+// unpacked returns a folder with the packages' files.
 func unpacked() (string, error) {
-	root, err := cache.Dir("applications")
+	root, err := debian.Unpack("darktable", "hashcat-data", "python3-silx", "python3-pyfai")
 	if err != nil {
 		return "", err
 	}
-	// silx and pyFAI include this header, which only serves editors. It is made last, so it also marks success.
-	const header = "for_eclipse.h"
-	if _, err := os.Stat(filepath.Join(root, header)); err == nil {
-		return root, nil
-	}
-	const script = `cd "$0"; apt-get -qq download "$@"; for deb in *.deb; do dpkg -x "$deb" .; done; touch ` + header
-	_, err = llvm.Run(nil, "sh", "-ec", script, root, "darktable", "hashcat-data", "python3-silx", "python3-pyfai")
-	return root, err
+	// silx and pyFAI include this header, which only serves editors, but do not ship it.
+	return root, os.WriteFile(filepath.Join(root, "for_eclipse.h"), nil, 0o666)
 }

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/x448/float16"
+
 	"github.com/wavec/wavec/conformance/internal/suite"
 )
 
@@ -35,6 +37,15 @@ func matmulBlocked(r random) suite.Case {
 	const m, n, k = 64, 64, 40
 	a, b, c := product(r, m, n, k)
 	return launch(shape{n / 4, m / 8}, shape{8, 8}, out(c), in(a), in(b), integer(n/4), integer(k/4))
+}
+
+func matmulHalf(r random) suite.Case {
+	const m, n, k = 32, 48, 64
+	a, b, c := product(r, m, n, k)
+	halves := func(values []float32) suite.Arg {
+		return in(tabulate(len(values), func(i int) uint16 { return float16.Fromfloat32(values[i]).Bits() }))
+	}
+	return launch(shape{128}, shape{64}, out(c), halves(a), halves(b), integer(m), integer(n), integer(k))
 }
 
 func transpose(r random) suite.Case {

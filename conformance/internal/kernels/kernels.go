@@ -34,7 +34,23 @@ var launches = map[string]func(random) suite.Case{
 }
 
 // Programs returns the kernels, in order of name. The inputs are the same on every call.
-func Programs() (programs []suite.Program, err error) {
+func Programs() ([]suite.Program, error) { return load(launches) }
+
+// Typed returns the same kernels, to be compiled by LLVM 14.
+func Typed() ([]suite.Program, error) {
+	programs, err := Programs()
+	for i := range programs {
+		programs[i].Typed = true
+	}
+	return programs, err
+}
+
+// Matrix returns the kernels that need a chip with MFMA or WMMA instructions.
+func Matrix() ([]suite.Program, error) {
+	return load(map[string]func(random) suite.Case{"matmul_half": matmulHalf})
+}
+
+func load(launches map[string]func(random) suite.Case) (programs []suite.Program, err error) {
 	for _, name := range slices.Sorted(maps.Keys(launches)) {
 		source, err := sources.ReadFile("cl/" + name + ".cl")
 		if err != nil {

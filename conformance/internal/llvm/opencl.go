@@ -1,11 +1,13 @@
 package llvm
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/wavec/wavec/conformance/internal/cache"
+	"github.com/wavec/wavec/conformance/internal/debian"
 )
 
 const libclc = "/usr/lib/clc/" + Triple + ".bc"
@@ -22,33 +24,30 @@ static inline size_t __id(uint d) { return get_group_id(d) * get_local_size(d) +
 #line 1
 `
 
-var declaration = regexp.MustCompile(`(?m)^declare [^@]*@([^(]+)`)
-
-// An UndefinedError says that a program calls a function that libclc lacks.
-type UndefinedError struct{ Function string }
-
-func (e *UndefinedError) Error() string { return "libclc lacks " + e.Function }
+var (
+	declaration        = regexp.MustCompile(`(?m)^declare [^@]*@([^(]+)`)
+	processorAttribute = regexp.MustCompile(` "target-(cpu|features)"="[^"]*"`)
+)
 
 // OpenCL compiles OpenCL C to one optimised module, with libclc linked in and all but the kernels internalised.
 // The flags go to clang. The cache does not see into included files, so their folders' names must change with them.
 func OpenCL(chip Chip, source []byte, flags ...string) ([]byte, error) {
-	args := slices.Concat(
-		strings.Fields("-x cl -cl-std=CL1.2 -O2 -nogpulib -w -Wno-incompatible-pointer-types -S -emit-llvm -o -"),
-		[]string{"-target", Triple, "-mcpu=" + chip.Processor, "-Xclang", "-disable-llvm-passes"},
-		LinkBitcode(libclc), flags, []string{"-"})
 	if chip.Wave64 {
-		args = append(args, "-mwavefrontsize64")
+		flags = append(slices.Clip(flags), "-mwavefrontsize64")
 	}
-	ir, err := optimised(chip, append([]byte(prelude), source...), args)
+	return frontEnd{Clang, Opt, libclc, prelude}.compile(chip.Processor, source, flags)
+}
+
+// TypedOpenCL is OpenCL by LLVM 14, the last version whose typed pointers llir reads. LLVM 14 knows few of the chips,
+// so the module names none. It ignores the global offset.
+func TypedOpenCL(source []byte, flags ...string) ([]byte, error) {
+	root, err := debian.Unpack("libclc-14")
 	if err != nil {
 		return nil, err
 	}
-	for _, match := range declaration.FindAllSubmatch(ir, -1) {
-		if name := string(match[1]); !strings.HasPrefix(name, "llvm.") {
-			return nil, &UndefinedError{name}
-		}
-	}
-	return ir, nil
+	const prelude = "#define get_global_id(d) (get_group_id(d) * get_local_size(d) + get_local_id(d))\n"
+	ir, err := frontEnd{"clang-14", "opt-14", root + "/usr/lib/clc/amdgcn--amdhsa.bc", prelude}.compile("gfx900", source, flags)
+	return processorAttribute.ReplaceAll(ir, nil), err
 }
 
 // LinkBitcode returns the clang flags that link in what a program needs of a library.
@@ -56,18 +55,37 @@ func LinkBitcode(path string) []string {
 	return []string{"-Xclang", "-mlink-builtin-bitcode", "-Xclang", path}
 }
 
-// optimised runs clang and opt as one cached step, since clang's output is large and of no further use.
-func optimised(chip Chip, source []byte, clangArgs []string) ([]byte, error) {
-	build, err := Identity(Clang)
+type frontEnd struct{ clang, opt, libclc, prelude string }
+
+// compile runs clang and opt as one cached step, since clang's output is large and of no further use.
+func (f frontEnd) compile(processor string, source []byte, flags []string) ([]byte, error) {
+	build, err := Identity(f.clang)
 	if err != nil {
 		return nil, err
 	}
-	optArgs := []string{"-S", "-O2", "-mcpu=" + chip.Processor, "-amdgpu-internalize-symbols"}
+	source = append([]byte(f.prelude), source...)
+	clangArgs := slices.Concat(
+		strings.Fields("-x cl -cl-std=CL1.2 -O2 -nogpulib -w -Wno-incompatible-pointer-types -S -emit-llvm -o -"),
+		[]string{"-target", Triple, "-mcpu=" + processor, "-Xclang", "-disable-llvm-passes"},
+		LinkBitcode(f.libclc), flags, []string{"-"})
+	optArgs := []string{"-S", "-O2", "-mcpu=" + processor, "-amdgpu-internalize-symbols"}
 	return cache.Bytes("opencl", slices.Concat([]string{build, string(source)}, clangArgs, optArgs), func() ([]byte, error) {
-		ir, err := Run(source, Clang, clangArgs...)
+		ir, err := Run(source, f.clang, clangArgs...)
 		if err != nil {
 			return nil, err
 		}
-		return Run(ir, Opt, optArgs...)
+		if ir, err = Run(ir, f.opt, optArgs...); err != nil {
+			return nil, err
+		}
+		return ir, checkDefined(ir)
 	})
+}
+
+func checkDefined(ir []byte) error {
+	for _, match := range declaration.FindAllSubmatch(ir, -1) {
+		if name := string(match[1]); !strings.HasPrefix(name, "llvm.") {
+			return fmt.Errorf("libclc lacks %s", name)
+		}
+	}
+	return nil
 }

@@ -12,11 +12,17 @@ type Program struct {
 	Name   string
 	Source []byte
 	Flags  []string // for clang
+	Typed  bool     // compiled by LLVM 14, to typed pointers
 	Cases  []Case
 }
 
 // IR returns the optimised module that both compilers are given.
-func (p *Program) IR(chip llvm.Chip) ([]byte, error) { return llvm.OpenCL(chip, p.Source, p.Flags...) }
+func (p *Program) IR(chip llvm.Chip) ([]byte, error) {
+	if p.Typed {
+		return llvm.TypedOpenCL(p.Source, p.Flags...)
+	}
+	return llvm.OpenCL(chip, p.Source, p.Flags...)
+}
 
 // A Case is one launch of one kernel.
 type Case struct {
