@@ -104,6 +104,16 @@ func (c *GCN) WithWaveSize(lanes int) *GCN {
 	return &d
 }
 
+// WithWGPMode returns the chip in WGP mode or in CU mode. Before gfx10, where there is no choice, it returns c.
+func (c *GCN) WithWGPMode(on bool) *GCN {
+	if c.gen < GFX10 || on == c.WGPMode() {
+		return c
+	}
+	d := *c
+	d.features.set(CUMode, !on)
+	return &d
+}
+
 // An R600 is a processor of the r600 architecture. It is immutable.
 type R600 struct {
 	proc     *Processor
