@@ -110,12 +110,14 @@ const (
 	Matrix       // MFMA, SMFMAC, WMMA, SWMMAC
 	Dot          // dot products
 	IgnoresExec  // v_readlane and v_writelane
-	PartialWrite // a D16 load, which keeps half of Dst[0]
+	PartialWrite // keeps part of Dst[0], as D16 loads and v_fma_mixlo_f16 do
 	EarlyClobber // Dst[0] may not overlap the sources (for Matrix, the first two)
 	SideEffects  // waits, barriers, messages, cache controls, timers and the like
 	Paired       // a DS access with two offsets
 	Sampler      // an image operation that takes a sampler
 	Gather       // an image operation that always returns four components
+	WritesSrc    // Src[0] is changed too, as by v_swap_b32
+	WritesM0     // without naming it
 )
 
 // Info describes an operation on every generation.
