@@ -1,4 +1,4 @@
-// Package kd knows the bits of the 64-byte HSA kernel descriptor, and their spelling as .amdhsa_ directives.
+// Package kd knows the bits of the 64-byte HSA kernel descriptor.
 package kd
 
 import (
@@ -58,7 +58,14 @@ const (
 	WorkgroupIDZ   Field = rsrc2 | 9*bit | 1
 	WorkgroupInfo  Field = rsrc2 | 10*bit | 1
 	WorkItemIDs    Field = rsrc2 | 11*bit | 2
-	firstException Field = rsrc2 | 24*bit | 1
+
+	TrapInvalidOp       Field = rsrc2 | 24*bit | 1
+	TrapDenormalSource  Field = rsrc2 | 25*bit | 1
+	TrapDivideByZero    Field = rsrc2 | 26*bit | 1
+	TrapOverflow        Field = rsrc2 | 27*bit | 1
+	TrapUnderflow       Field = rsrc2 | 28*bit | 1
+	TrapInexact         Field = rsrc2 | 29*bit | 1
+	TrapIntDivideByZero Field = rsrc2 | 30*bit | 1
 
 	ScratchDescriptor    Field = properties | 0*bit | 1
 	DispatchPtr          Field = properties | 1*bit | 1
