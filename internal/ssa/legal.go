@@ -1,0 +1,46 @@
+package ssa
+
+// Legal is a function in the form that instruction selection takes.
+//
+// Types. Values are i1, i32, i64, f32 and f64; i16 and f16 on chips with 16-bit
+// instructions; V2I16 and V2F16 on chips with packed ones; and <N x i32> as a
+// mere tuple of dwords, made by Build, loads, calls and machine intrinsics and
+// taken apart by Extract. Pointers are i32 or i64. No phi or select is of a
+// tuple. Bitcast joins types of equal size, and nothing else touches a tuple.
+//
+// Operations. Each is one that the chip has for its type, or nearly:
+//
+//	i1     And Or Xor Select Phi; ZExt and SExt to i32
+//	i16    Add Sub Mul Shl LShr AShr And Or Xor, the minima and maxima, ICmp Select;
+//	       Trunc from i32, ZExt and SExt to it
+//	i32    those, Abs FShr Ctpop Ffbh Ffbl SFfbh BitReverse UMulHi SMulHi UBfe SBfe
+//	       MulU24 MulI24, and Perm and the saturating sums where the chip has them
+//	i64    Add Sub Mul, shifts by an i32, ICmp Select, ZExt and SExt from i32,
+//	       Build and Extract of halves
+//	floats FAdd FSub FMul FMA FMad FNeg FAbs CopySign MinNum MaxNum Floor Ceil FTrunc
+//	       RoundEven Ldexp Canonicalize IsFPClass FCmp Select, the hardware's
+//	       arithmetic, FPExt and FPTrunc by one step, and conversions between
+//	       i32 and f32 or f64
+//	packed Build and Extract of halves, Select, and the arithmetic that VOP3P has
+//
+// MinNum and MaxNum are the instructions, so a signalling NaN has been quieted
+// where that matters. Without 16-bit instructions, FPExt takes a half in the
+// low bits of an i32, and FPTrunc gives one there, zero-extended. Lane
+// operations move 32 bits, and Ballot gives the wave's size.
+//
+// Memory. A Load gives, and a Store takes, 1, 2, 4, 8, 12 or 16 bytes that one
+// vector instruction can move at that alignment, in an i32 if fewer than 4.
+// Only an Invariant load may be wider, 32 or 64 bytes, and in LDS 8 bytes at an
+// alignment of 4, or 16 at 8, are left for the paired instructions. An address
+// ends in the Add of its constant part, with NUW if that sum cannot wrap and
+// NonNeg if the rest cannot be negative. Atomics are those that the chip has.
+// A kernel's arguments are Invariant loads from KernargPtr. A variable in LDS
+// is its address, a constant. What remains of Alloca is dynamic, and takes bytes.
+//
+// Control flow. There is no Switch, no unreachable block, no dead instruction,
+// and no Branch whose targets are equal. Every block ends with a terminator.
+type Legal struct {
+	*Body
+	FrameSize, FrameAlign uint32 // of the fixed allocas
+	StackArgBytes         uint32 // that a callable function receives
+}
