@@ -13,3 +13,10 @@ require (
 	github.com/google/go-cmp v0.7.0
 	github.com/x448/float16 v0.8.4
 )
+
+require (
+	github.com/agnivade/levenshtein v1.2.2 // indirect
+	github.com/philhofer/fwd v1.2.0 // indirect
+	github.com/tinylib/msgp v1.6.5 // indirect
+	go.yaml.in/yaml/v3 v3.0.6 // indirect
+)

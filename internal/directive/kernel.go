@@ -134,7 +134,8 @@ func countsOf(c *chip.GCN, k *abi.Kernel, d *kd.Bytes) (counts [numCounts]int) {
 	if kd.PutRegisters(&again, c, sgprs, vgprs); again != *d {
 		sgprs, vgprs = kd.Registers(d, c)
 	}
-	flat := kd.FlatScratchInit.IsSet(d) || sgprs-c.ExtraSGPRs(true, false) > c.AddressableSGPRs()
+	// On gfx6, LLVM's assembler always counts the FLAT_SCRATCH that the chip lacks.
+	flat := kd.FlatScratchInit.IsSet(d) || c.Gen() == chip.GFX6 || sgprs-c.ExtraSGPRs(true, false) > c.AddressableSGPRs()
 	counts[nextFreeVGPR], counts[accumOffset], counts[reserveVCC] = vgprs, kd.FirstAGPR(d), 1
 	counts[nextFreeSGPR] = min(max(sgprs-c.ExtraSGPRs(true, flat), 0), c.AddressableSGPRs())
 	if flat {
@@ -207,10 +208,12 @@ func (b *KernelBlock) Descriptor() (abi.Descriptor, error) {
 			return d, fmt.Errorf("%s%s is missing", settingPrefix, s.name)
 		}
 	}
-	flat := b.counts[reserveFlatScratch] == 1 // as in LLVM, even on gfx6
+	flat := b.counts[reserveFlatScratch] == 1
 	sgprs, vgprs := b.counts[nextFreeSGPR]+c.ExtraSGPRs(b.counts[reserveVCC] == 1, flat), b.counts[nextFreeVGPR]
-	if (c.Gen() <= chip.GFX7 || c.Has(chip.SGPRInitBug)) && sgprs > c.AddressableSGPRs() {
-		return d, fmt.Errorf("the kernel takes %d SGPRs with the reserved ones, and %s has %d", sgprs, c.Name(), c.AddressableSGPRs())
+	if most := c.AddressableSGPRs(); c.Gen() == chip.GFX6 && sgprs-2 <= most {
+		sgprs = min(sgprs, most) // without the FLAT_SCRATCH that it lacks, the kernel fits
+	} else if (c.Gen() <= chip.GFX7 || c.Has(chip.SGPRInitBug)) && sgprs > most {
+		return d, fmt.Errorf("the kernel takes %d SGPRs with the reserved ones, and %s has %d", sgprs, c.Name(), most)
 	}
 	kd.PutRegisters(&d, c, sgprs, vgprs)
 	if first := b.counts[accumOffset]; c.Has(chip.GFX90AInsts) {

@@ -70,7 +70,7 @@ func toYAML(b []byte, depth int) (node *yaml.Node, rest []byte, err error) {
 
 func stringNode(s string) *yaml.Node {
 	node := &yaml.Node{Kind: yaml.ScalarNode, Value: strings.ToValidUTF8(s, string(unicode.ReplacementChar))}
-	if !isIdentifier(s) || s == ".end_amdgpu_metadata" {
+	if !isIdentifier(s) || strings.HasPrefix(s, ".end_") {
 		node.Style = yaml.DoubleQuotedStyle
 	}
 	// To C's strtod, which LLVM asks, more is a number than to Go: "", " 1", "0x1" and "nan(x)".

@@ -69,9 +69,11 @@ func (p *printer) findKernels() {
 	}
 }
 
-// kernelOf returns the kernel whose descriptor s is, or nil.
+// kernelOf returns the kernel whose descriptor s is, or nil. LLVM does not undo the escapes in a name that follows
+// .amdhsa_kernel, so a descriptor whose name needs any is printed as plain data.
 func (p *printer) kernelOf(s *codeobj.Symbol) *abi.Kernel {
-	if name, ok := strings.CutSuffix(s.Name, abi.DescriptorSuffix); ok && s.Section == codeobj.ROData {
+	name, ok := strings.CutSuffix(s.Name, abi.DescriptorSuffix)
+	if ok && s.Section == codeobj.ROData && !strings.ContainsAny(name, `"\`) {
 		return p.kernels[name]
 	}
 	return nil
