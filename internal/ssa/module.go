@@ -9,6 +9,13 @@ type Module struct {
 	Triple     string
 	Symbols    []Global
 	Aggregates []Aggregate
+	Texts      []string // of String and Unsupported instructions
+	// Source is the text that was read, in which a Pos is a byte offset plus
+	// one. A module built in memory has Marks instead.
+	Source        string
+	Marks         []Mark
+	Asm           string    // module-level inline assembly
+	OpenCLVersion [2]uint32 // from !opencl.ocl.version, or zeros
 	// CodeObjectVersion is 4, 5 or 6 if the module asks for one, and else 0.
 	CodeObjectVersion int
 }
@@ -41,7 +48,7 @@ type Global struct {
 	Name       string
 	Func       *Func
 	Var        *Var
-	Pos        Pos
+	Pos, End   Pos    // its first and last positions
 	Align      uint32 // in bytes; 0 if not stated
 	Space      AddrSpace
 	Linkage    Linkage
@@ -112,6 +119,15 @@ type Func struct {
 	Conv   CallConv
 	// RequiredGroupSize is !reqd_work_group_size, or zeros.
 	RequiredGroupSize [3]uint32
+	KernelArgs        []KernelArg // one for each parameter, or none
+	Variadic          bool
+}
+
+// KernelArg is what OpenCL's kernel_arg_* metadata says of a parameter.
+type KernelArg struct {
+	Name, Type, BaseType string
+	Access               string // "none", "read_only", "write_only" or "read_write"
+	Qualifiers           string // any of "const restrict volatile pipe"
 }
 
 // Attrs are the attributes of a function. Zero means not stated.
@@ -125,6 +141,20 @@ type Attrs struct {
 	NoInline            bool
 	AlwaysInline        bool
 	UniformGroupSize    bool
+	Strings             []StringAttr // every "key"="value" attribute, those above too
+}
+
+// StringAttr is an attribute in quotes.
+type StringAttr struct{ Key, Value string }
+
+// Lookup returns the value of an attribute in quotes.
+func (a *Attrs) Lookup(key string) (value string, ok bool) {
+	for _, s := range a.Strings {
+		if s.Key == key {
+			value, ok = s.Value, true
+		}
+	}
+	return value, ok
 }
 
 // CallSite is what a Call or an InlineAsm needs beyond its operands.

@@ -14,6 +14,7 @@ const (
 	Const        // Aux: the bits of a scalar of at most 64 bits, zero-extended
 	WideConst    // an integer of over 64 bits; operands: i64 constants, lowest first
 	Zero         // all zero bits, of a vector or an aggregate
+	String       // in Var.Init only: an array of i8; Aux indexes Module.Texts
 	Null         // the null pointer constant
 	Undef        // and poison
 	Param        // Aux: its index; in legal form its Slot
@@ -31,6 +32,9 @@ const (
 	Unreachable
 	Call      // callee, then arguments; Aux indexes Body.Calls
 	InlineAsm // arguments; Aux indexes Body.Calls
+	// Unsupported is an unknown intrinsic or the like, which is an error only if
+	// it survives to selection. Aux indexes Module.Texts, which says why.
+	Unsupported
 
 	// Integer arithmetic.
 

@@ -97,11 +97,31 @@ func (t Type) Space() AddrSpace { return AddrSpace(t.Elem() >> kindBits) }
 // Index returns an aggregate's place in Module.Aggregates.
 func (t Type) Index() int { return int(t >> kindBits) }
 
-// Aggregate describes a struct or an array. Equal types have equal indices.
+// Aggregate describes a struct or an array. Equal types have equal indices,
+// but as in LLVM a named struct equals only itself.
 type Aggregate struct {
 	Fields []Type // a struct's members, or an array's one element type
 	Length uint64 // of an array
 	Array  bool
 	Packed bool
 	Opaque bool // a struct with no body, which has no size
+}
+
+// WithElem returns the scalar elem, or a vector of it as long as t.
+func (t Type) WithElem(elem Type) Type { return t&^(1<<lanesShift-1) | elem }
+
+// Members returns the number of fields or elements.
+func (a *Aggregate) Members() uint64 {
+	if a.Array {
+		return a.Length
+	}
+	return uint64(len(a.Fields))
+}
+
+// Member returns the type of field or element i.
+func (a *Aggregate) Member(i uint64) Type {
+	if a.Array {
+		return a.Fields[0]
+	}
+	return a.Fields[i]
 }

@@ -1,0 +1,112 @@
+package ssa
+
+import (
+	"fmt"
+	"sort"
+	"strings"
+	"unicode/utf8"
+)
+
+// Place is where something stands in a module's source.
+type Place struct {
+	File         string // the name that the source was given
+	Line, Column int    // counted from 1; 0 for a module built in memory
+	Function     string // the function around it, if any
+	Instruction  string // its text, or its position in a module built in memory
+}
+
+func (p Place) String() string {
+	var parts []string
+	switch {
+	case p.Line > 0:
+		parts = append(parts, fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column))
+	case p.File != "":
+		parts = append(parts, p.File)
+	}
+	if p.Function != "" {
+		parts = append(parts, fmt.Sprintf("in function %.200q", p.Function))
+	}
+	if p.Line == 0 && p.Instruction != "" {
+		parts = append(parts, p.Instruction)
+	}
+	return strings.Join(parts, ": ")
+}
+
+// Error reports IR that is malformed, or that cannot be compiled.
+type Error struct {
+	Place
+	Cause  string
+	Remedy string // what to do about it, if that is not plain from the cause
+}
+
+func (e *Error) Error() string {
+	s := e.Cause
+	if place := e.Place.String(); place != "" {
+		s = place + ": " + s
+	}
+	if e.Remedy != "" {
+		s += "; " + e.Remedy
+	}
+	return s
+}
+
+// WithRemedy sets the remedy, and returns e.
+func (e *Error) WithRemedy(remedy string) *Error {
+	e.Remedy = remedy
+	return e
+}
+
+// Errorf returns an error at pos, which may be 0.
+func (m *Module) Errorf(pos Pos, format string, args ...any) *Error {
+	return &Error{Place: m.Where(pos), Cause: fmt.Sprintf(format, args...)}
+}
+
+// Mark names the positions from First up to the next mark, in a module built
+// in memory: a global, or a block and its instructions.
+type Mark struct {
+	First  Pos
+	Global string
+	Block  string // its name or number; "" for the global itself
+	IsFunc bool
+}
+
+// Where spells out a position. For inlined code it names the function in which the code was written.
+func (m *Module) Where(pos Pos) Place {
+	if m == nil {
+		return Place{}
+	}
+	switch {
+	case pos == 0:
+		return Place{File: m.Name}
+	case len(m.Marks) > 0:
+		return m.marked(pos)
+	}
+	const longestQuote = 200
+	at := min(int(pos-1), len(m.Source))
+	start := strings.LastIndexByte(m.Source[:at], '\n') + 1
+	line, _, _ := strings.Cut(m.Source[start:], "\n")
+	p := Place{
+		File:        m.Name,
+		Line:        1 + strings.Count(m.Source[:start], "\n"),
+		Column:      1 + utf8.RuneCountInString(m.Source[start:at]),
+		Instruction: strings.TrimSpace(line[:min(len(line), longestQuote)]),
+	}
+	for i := range m.Symbols {
+		if g := &m.Symbols[i]; g.Func != nil && g.Pos <= pos && pos <= g.End {
+			p.Function = g.Name
+		}
+	}
+	return p
+}
+
+func (m *Module) marked(pos Pos) Place {
+	mark := m.Marks[max(0, sort.Search(len(m.Marks), func(i int) bool { return m.Marks[i].First > pos })-1)]
+	if !mark.IsFunc {
+		return Place{File: m.Name, Instruction: fmt.Sprintf("global %q", mark.Global)}
+	}
+	p := Place{File: m.Name, Function: mark.Global}
+	if mark.Block != "" {
+		p.Instruction = fmt.Sprintf("block %q, instruction %d", mark.Block, pos-mark.First+1)
+	}
+	return p
+}
