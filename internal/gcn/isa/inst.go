@@ -11,6 +11,7 @@ const (
 	None Kind = iota
 	Register
 	Constant
+	List // the separate addresses of an image operation: see SetAddresses
 )
 
 // Mods are the modifiers of one operand.
@@ -18,11 +19,14 @@ type Mods uint8
 
 // The operand modifiers.
 const (
-	Neg     Mods = 1 << iota // negate, after Abs; neg_lo of a packed source
-	Abs                      // absolute value
-	Sext                     // sign-extend an SDWA source
-	NegHi                    // neg_hi of a packed source
-	Literal                  // encode a constant as a literal even if it has an inline code
+	Neg      Mods = 1 << iota // negate, after Abs; neg_lo of a packed source
+	Abs                       // absolute value
+	Sext                      // sign-extend an SDWA source
+	NegHi                     // neg_hi of a packed source
+	Literal                   // encode a constant as a literal even if it has an inline code
+	HighOnes                  // set the unread upper half of a 16-bit integer's literal, as LLVM does for negative ones
+
+	spellings = Literal | HighOnes // change the bytes but not the value
 )
 
 // Operand is a register tuple, a constant, or nothing.

@@ -853,6 +853,7 @@ const (
 	VFrexpMantF16
 	VFrexpMantF32
 	VFrexpMantF64
+	VIllegal
 	VLdexpF16
 	VLdexpF32
 	VLdexpF64
@@ -1131,6 +1132,7 @@ const (
 	VMfmaI3232x32x4i8
 	VMfmaI3232x32x8i8
 	VMfmaI324x4x4i8
+	VMfmaLdScaleB32
 	VPkAddF16
 	VPkAddF32
 	VPkAddI16
@@ -1448,9 +1450,6 @@ const (
 	FlatLoadDwordx2
 	FlatLoadDwordx3
 	FlatLoadDwordx4
-	FlatLoadHiB16D16
-	FlatLoadHiI8D16
-	FlatLoadHiU8D16
 	FlatLoadSbyte
 	FlatLoadSbyteD16
 	FlatLoadSbyteD16Hi
@@ -1467,8 +1466,6 @@ const (
 	FlatStoreDwordx2
 	FlatStoreDwordx3
 	FlatStoreDwordx4
-	FlatStoreHiB16D16
-	FlatStoreHiB8D16
 	FlatStoreShort
 	FlatStoreShortD16Hi
 	GlobalAtomicAdd
@@ -1517,9 +1514,6 @@ const (
 	GlobalLoadDwordx2
 	GlobalLoadDwordx3
 	GlobalLoadDwordx4
-	GlobalLoadHiB16D16
-	GlobalLoadHiI8D16
-	GlobalLoadHiU8D16
 	GlobalLoadLdsDword
 	GlobalLoadLdsDwordx3
 	GlobalLoadLdsDwordx4
@@ -1547,8 +1541,6 @@ const (
 	GlobalStoreDwordx2
 	GlobalStoreDwordx3
 	GlobalStoreDwordx4
-	GlobalStoreHiB16D16
-	GlobalStoreHiB8D16
 	GlobalStoreShort
 	GlobalStoreShortD16Hi
 	GlobalWb
@@ -1558,9 +1550,6 @@ const (
 	ScratchLoadDwordx2
 	ScratchLoadDwordx3
 	ScratchLoadDwordx4
-	ScratchLoadHiB16D16
-	ScratchLoadHiI8D16
-	ScratchLoadHiU8D16
 	ScratchLoadLdsDword
 	ScratchLoadLdsSbyte
 	ScratchLoadLdsSshort
@@ -1583,8 +1572,6 @@ const (
 	ScratchStoreDwordx2
 	ScratchStoreDwordx3
 	ScratchStoreDwordx4
-	ScratchStoreHiB16D16
-	ScratchStoreHiB8D16
 	ScratchStoreShort
 	ScratchStoreShortD16Hi
 	BufferAtomicAdd
@@ -1642,9 +1629,6 @@ const (
 	BufferLoadFormatXy
 	BufferLoadFormatXyz
 	BufferLoadFormatXyzw
-	BufferLoadHiB16D16
-	BufferLoadHiI8D16
-	BufferLoadHiU8D16
 	BufferLoadSbyte
 	BufferLoadSbyteD16
 	BufferLoadSbyteD16Hi
@@ -1670,8 +1654,6 @@ const (
 	BufferStoreFormatXy
 	BufferStoreFormatXyz
 	BufferStoreFormatXyzw
-	BufferStoreHiB16D16
-	BufferStoreHiB8D16
 	BufferStoreLdsDword
 	BufferStoreShort
 	BufferStoreShortD16Hi

@@ -110,7 +110,9 @@ const (
 	takesCBSZ
 	takesABID
 	takesBLGP
-	takesNegList // BLGP, written as neg:[a,b,c]
+	takesNegList  // BLGP, written as neg:[a,b,c]
+	sizedByFormat // CBSZ and BLGP give the formats, and so the sizes, of the matrices
+	prefetch
 	imageOffset
 	imageBias
 	imageCompare
@@ -154,4 +156,11 @@ type codeEntry struct {
 type nameEntry struct {
 	op  Op
 	row uint8
+}
+
+// A symbol is the name of a number in some operand.
+type symbol struct {
+	variants variants
+	value    uint16
+	name     string
 }

@@ -27,7 +27,7 @@ var effects = []struct{ effect, pattern string }{
 	{"Call", `s_swappc_b64|s_call_b64`},
 	{"Transcendental", `v_(s_)?(exp|log|rcp|rsq|sqrt|sin|cos)_.*`},
 	{"Compare", `v_cmp.*|s_(cmp|cmpk|bitcmp.)_.*`},
-	{"Matrix", `v_(mfma|smfmac|wmma|swmmac)_.*`},
+	{"Matrix", `v_(mfma|smfmac|wmma|swmmac)_(b?f|i).*`},
 	{"Dot", `v_dot.*`},
 	{"IgnoresExec", `v_(read|write)lane_b32`},
 	{"PartialWrite", `(ds_read|.*_load)_.*_d16(_hi)?|buffer_load_format_d16_hi_x|v_(mad|fma)_mix(lo|hi)_f16|
@@ -36,7 +36,7 @@ var effects = []struct{ effect, pattern string }{
 	{"SideEffects", `s_(nop|wait.*|barrier.*|get_barrier_state|wakeup.*|set(kill|halt|prio|vskip|reg.*|_gpr_idx.*)|getreg_b32|
 		sleep.*|sendmsg.*|trap|[id]cache.*|gl1_inv|..cperflevel|ttracedata.*|mem(real)?time|atc_probe.*|.*prefetch.*|
 		clause|delay_alu|round_mode|denorm_mode|version|alloc_vgpr|endpgm.*|rfe.*|code_end|get_waveid.*)|
-		v_(nop|clrexcp|pipeflush)|ds_(nop|gws_.*|ordered_count)|(buffer|global)_(wb.*|inv.*|gl._inv)|exp`},
+		v_(nop|clrexcp|pipeflush|illegal|mfma_ld_scale_b32)|ds_(nop|gws_.*|ordered_count)|(buffer|global)_(wb.*|inv.*|gl._inv)|exp`},
 	{"Paired", `ds_(read|write|wrxchg)2.*`},
 	{"Sampler", `image_(sample.*|gather4.*|get_lod)`},
 	{"Gather", `image_(gather4.*|msaa_load)`},
@@ -97,6 +97,8 @@ var traits = []struct{ trait, pattern string }{
 	{"mixed", `v_(mad|fma)_mix.*`},
 	{"noBus", `v_writelane_b32`},
 	{"narrowBus", `v_(lshl|lshr|ashr)(rev)?_[bi]64`},
+	{"sizedByFormat", `v_mfma_.*_f8f6f4`},
+	{"prefetch", `s_.*prefetch_(inst|data).*`},
 	{"imageOffset", `image_(sample|gather4).*_o(_g16)?`},
 	{"imageBias", `image_(sample|gather4)(_c)?_b(_.*)?`},
 	{"imageCompare", `image_(sample|gather4)_c(_.*)?`},

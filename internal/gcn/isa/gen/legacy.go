@@ -48,9 +48,9 @@ func discoverLegacy(v variant, later []sample) []sample {
 	return richest(assembleSamples(v, lines))
 }
 
-// unlisted returns samples of the instructions that have no opcode of their own to disassemble.
+// unlisted returns samples of the instructions that the patterns of discover miss.
 func unlisted(v variant) []sample {
-	return assembleSamples(v, []string{"exp mrt0 v40, v56, v72, v88"})
+	return assembleSamples(v, []string{"exp mrt0 v40, v56, v72, v88", "v_illegal", "v_mfma_ld_scale_b32 v40, v56"})
 }
 
 func assembleSamples(v variant, lines []string) []sample {

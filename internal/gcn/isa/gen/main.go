@@ -50,6 +50,7 @@ func main() {
 		for _, in := range insts {
 			t.add(i, in)
 		}
+		t.addSymbols(i)
 	}
 	t.write()
 }

@@ -34,7 +34,11 @@ func probe(v variant, insts []*instruction) {
 			p.flags(in)
 		}
 	}
-	for i, r := range v.assemble(p.lines) {
+	p.run()
+}
+
+func (p *prober) run() {
+	for i, r := range p.assemble(p.lines) {
 		if r.ok() {
 			p.accepted[i](r)
 		}
@@ -87,7 +91,7 @@ func (p *prober) operands(in *instruction) {
 		}
 	}
 	// Accumulators change their file together with the result, which one change at a time cannot show.
-	if matches(in.op, `v_s?mfmac?_.*`) && p.family >= isa.GFX90A {
+	if matches(in.op, `v_s?mfmac?_[fi].*`) && p.family >= isa.GFX90A {
 		in.slots[isa.Dst0].Files |= isa.InVGPR | isa.InAGPR
 		if slot := tiedSource(in.op); slot != 0 {
 			in.slots[slot].Files |= isa.InVGPR | isa.InAGPR
@@ -212,6 +216,11 @@ func (p *prober) flags(in *instruction) {
 		in.flags = all & (policy | isa.Offen | isa.Idxen | isa.Addr64)
 		if dst.file != 0 && strings.Contains(in.op, "_load_") {
 			try(s.text[:dst.start]+s.text[dst.end+len(", "):]+" lds", isa.LDS)
+		}
+		if r := &in.slots[isa.Dst0]; in.format == isa.MUBUF && strings.Contains(in.op, "_atomic_") && p.family == isa.GFX9 {
+			returning := *r
+			*r = rule{}
+			p.try(s.text+" glc", func(reply) { *r = returning })
 		}
 		if dst.file != 0 {
 			try(s.with(isa.Dst0, tuple('v', isa.Dst0, dst.size+1))+" tfe", isa.TFE)

@@ -84,6 +84,7 @@ type table struct {
 	ops           []*operation
 	byName        map[string]*operation
 	rules, shapes pool
+	symbols       []symbol
 }
 
 func (t *table) add(variant int, in *instruction) {
@@ -172,6 +173,7 @@ func (t *table) write() {
 	t.writeOps()
 	t.writeRows()
 	t.writeIndex()
+	t.writeSymbols()
 }
 
 func (t *table) writeOps() {
