@@ -8,6 +8,7 @@ type Module struct {
 	Name       string // of the source, for errors
 	Triple     string
 	Symbols    []Global
+	Aliases    []Alias
 	Aggregates []Aggregate
 	Texts      []string // of String and Unsupported instructions
 	// Source is the text that was read, in which a Pos is a byte offset plus
@@ -46,6 +47,7 @@ const (
 // Global is a function or a variable: exactly one of Func and Var is set.
 type Global struct {
 	Name       string
+	Section    string
 	Func       *Func
 	Var        *Var
 	Pos, End   Pos    // its first and last positions
@@ -56,6 +58,12 @@ type Global struct {
 	DSOLocal   bool
 	ODR        bool // every definition is equivalent, so this one may be inlined
 	Used       bool // listed in llvm.used or llvm.compiler.used
+}
+
+// Alias is another name for a symbol. Code refers to the Target itself.
+type Alias struct {
+	Global // with neither Func nor Var
+	Target Symbol
 }
 
 // Var is a global variable.

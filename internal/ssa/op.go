@@ -55,7 +55,7 @@ const (
 	SMax
 	UMin
 	UMax
-	Abs
+	Abs // one operand; the least integer gives itself
 	FShl
 	FShr
 	Ctpop
