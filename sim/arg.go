@@ -3,6 +3,8 @@ package sim
 import (
 	"encoding/binary"
 	"fmt"
+
+	"github.com/wavec/wavec/abi"
 )
 
 // Arg is a kernel argument: a *Buffer, or the result of Value, Bytes, Slice, Local or Null.
@@ -12,10 +14,7 @@ type Arg interface {
 
 // boundArg is an argument for one launch.
 type boundArg struct {
-	value     []byte
-	isPointer bool
-	isLocal   bool
-	localSize uint32
+	value     abi.Value
 	temporary *Buffer      // freed after the launch
 	copyBack  func() error // run after a launch that succeeded
 }
@@ -25,7 +24,7 @@ type argFunc func(d *Device) (boundArg, error)
 func (f argFunc) bind(d *Device) (boundArg, error) { return f(d) }
 
 func pointerArg(addr uint64) boundArg {
-	return boundArg{value: binary.LittleEndian.AppendUint64(nil, addr), isPointer: true}
+	return boundArg{value: abi.Value{Bytes: binary.LittleEndian.AppendUint64(nil, addr)}}
 }
 
 func (b *Buffer) bind(d *Device) (boundArg, error) {
@@ -40,7 +39,7 @@ func (b *Buffer) bind(d *Device) (boundArg, error) {
 func Value[T any](v T) Arg {
 	return argFunc(func(*Device) (boundArg, error) {
 		data, err := binary.Append(nil, binary.LittleEndian, v)
-		return boundArg{value: data}, err
+		return boundArg{value: abi.Value{Bytes: data}}, err
 	})
 }
 
@@ -70,7 +69,7 @@ func Slice[T any](s []T) Arg {
 
 // Local passes a pointer to size bytes of LDS, as OpenCL's local arguments do.
 func Local(size uint32) Arg {
-	return argFunc(func(*Device) (boundArg, error) { return boundArg{isLocal: true, localSize: size}, nil })
+	return argFunc(func(*Device) (boundArg, error) { return boundArg{value: abi.Value{LDS: int(size)}}, nil })
 }
 
 // Null passes a null global pointer.

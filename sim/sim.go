@@ -12,17 +12,25 @@
 package sim
 
 import (
-	"context"
-	"errors"
+	"fmt"
 
+	"github.com/wavec/wavec/amdgpu"
+	"github.com/wavec/wavec/codeobj"
+	"github.com/wavec/wavec/sim/internal/machine"
 	"github.com/wavec/wavec/sim/internal/memory"
 )
 
 // Device is an emulated GPU with one code object loaded. It is not safe for concurrent
 // use, but devices are independent of each other.
 type Device struct {
-	space   memory.Space
-	buffers int
+	file      *codeobj.File
+	subtarget *amdgpu.GCNSubtarget
+	kernels   map[*codeobj.Kernel]*machine.Kernel
+
+	space       memory.Space
+	base, queue uint64 // the addresses of the object and of the queue
+	buffers     int
+	launches    uint64
 }
 
 // Dim is a size or a position in x, y and z. In a size, a trailing 0 means 1.
@@ -57,16 +65,46 @@ type Stats struct {
 	Opcodes map[string]uint64
 }
 
-// Load returns a device of the processor that the code object names, with the object loaded.
+// Load returns a device of the processor that the code object names, with the object
+// loaded. It takes loadable and relocatable objects for the amdhsa triple.
 func Load(object []byte) (*Device, error) {
-	return nil, errors.ErrUnsupported
+	file, err := codeobj.Read(object)
+	if err != nil {
+		return nil, err
+	}
+	subtarget, ok := file.Target.Subtarget().(*amdgpu.GCNSubtarget)
+	if !ok {
+		return nil, fmt.Errorf("the emulator cannot run code for %v", file.Target)
+	}
+	d := &Device{file: file, subtarget: subtarget, kernels: map[*codeobj.Kernel]*machine.Kernel{}}
+	size, align := uint64(0), uint64(pageSize)
+	for _, r := range file.Regions {
+		size, align = max(size, r.Offset+r.Size), max(align, r.Align)
+	}
+	d.base = d.space.Reserve(size, align)
+	image, err := file.Image(d.base, nil)
+	if err != nil {
+		return nil, err
+	}
+	for _, r := range file.Regions {
+		if r.Size > 0 {
+			d.space.Map(&memory.Region{
+				Name: "section " + r.Name, Base: d.base + r.Offset, Data: image[r.Offset:][:r.Size:r.Size],
+				ReadOnly: r.Kind == codeobj.Text || r.Kind == codeobj.ROData, Executable: r.Kind == codeobj.Text,
+			})
+		}
+	}
+	d.queue = d.newQueue()
+	return d, nil
 }
 
-// Kernels returns the names of the object's kernels.
-func (d *Device) Kernels() []string { return nil }
+const pageSize = 4096
 
-// Launch runs a kernel to its end. args are its explicit arguments, in order. An empty name
-// stands for the only kernel of the object. If the kernel breaks a rule, the error is a *Fault.
-func (d *Device) Launch(ctx context.Context, kernel string, dispatch Dispatch, args ...Arg) (Stats, error) {
-	return Stats{}, errors.ErrUnsupported
+// Kernels returns the names of the object's kernels.
+func (d *Device) Kernels() []string {
+	names := make([]string, len(d.file.Kernels))
+	for i, k := range d.file.Kernels {
+		names[i] = k.Name
+	}
+	return names
 }

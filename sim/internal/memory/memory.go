@@ -1,9 +1,10 @@
-// Package memory is the emulator's byte-addressed storage. Every byte has a
+// Package memory is the emulator's byte-addressed storage. Every bit has a
 // poison flag, and regions lie far apart, so that a stray address hits nothing.
 package memory
 
 import (
 	"cmp"
+	"encoding/binary"
 	"slices"
 )
 
@@ -17,11 +18,11 @@ const (
 
 // Region is a contiguous piece of memory.
 type Region struct {
-	Name     string
-	Base     uint64
-	Data     []byte
-	ReadOnly bool
-	// poison has a nonzero byte for each undefined byte of Data. It stays nil
+	Name                 string
+	Base                 uint64
+	Data                 []byte
+	ReadOnly, Executable bool
+	// poison has a bit set for each undefined bit of Data. It stays nil
 	// while all of them are defined.
 	poison []byte
 }
@@ -37,29 +38,72 @@ func (r *Region) Holds(addr uint64, n int) bool {
 	return off <= uint64(len(r.Data)) && uint64(n) <= uint64(len(r.Data))-off
 }
 
-// Poison returns a mask with bit i set where the byte at off+i is undefined, for i below n.
-func (r *Region) Poison(off, n int) uint8 {
-	if r.poison == nil {
-		return 0
+// Word is up to 32 bits of data, with a mask of those that are undefined.
+type Word struct{ Bits, Poison uint32 }
+
+// Extract returns the field of width bits that starts at bit shift, extended.
+func (w Word) Extract(shift, width uint8, signed bool) Word {
+	unused := (32 - width) & 31
+	bits, poison := w.Bits>>(shift&31)<<unused, w.Poison>>(shift&31)<<unused
+	if signed {
+		return Word{uint32(int32(bits) >> unused), uint32(int32(poison) >> unused)}
 	}
-	var mask uint8
-	for i, p := range r.poison[off : off+n] {
-		mask |= p << i
-	}
-	return mask
+	return Word{bits >> unused, poison >> unused}
 }
 
-// SetPoison is the inverse of Poison.
-func (r *Region) SetPoison(off, n int, mask uint8) {
+// Insert replaces the field of width bits that starts at bit shift with the low bits of field.
+func (w *Word) Insert(shift, width uint8, field Word) {
+	mask := ^uint32(0) >> ((32 - width) & 31) << (shift & 31)
+	w.Bits = w.Bits&^mask | field.Bits<<(shift&31)&mask
+	w.Poison = w.Poison&^mask | field.Poison<<(shift&31)&mask
+}
+
+func load(b []byte) uint32 {
+	if len(b) == 4 {
+		return binary.LittleEndian.Uint32(b)
+	}
+	var x uint32
+	for i, v := range b {
+		x |= uint32(v) << (8 * i)
+	}
+	return x
+}
+
+func store(b []byte, x uint32) {
+	if len(b) == 4 {
+		binary.LittleEndian.PutUint32(b, x)
+		return
+	}
+	for i := range b {
+		b[i] = byte(x >> (8 * i))
+	}
+}
+
+// Load returns the n bytes at off, at most 4. Those past the end are undefined.
+func (r *Region) Load(off, n int) Word {
+	if off+n > len(r.Data) {
+		have := max(len(r.Data)-off, 0)
+		w := r.Load(len(r.Data)-have, have)
+		w.Poison |= uint32(uint64(1)<<(8*n) - 1<<(8*have))
+		return w
+	}
+	w := Word{Bits: load(r.Data[off : off+n])}
+	if r.poison != nil {
+		w.Poison = load(r.poison[off : off+n])
+	}
+	return w
+}
+
+// Store writes the low n bytes of w at off.
+func (r *Region) Store(off, n int, w Word) {
+	store(r.Data[off:off+n], w.Bits)
 	if r.poison == nil {
-		if mask&(1<<n-1) == 0 {
+		if w.Poison == 0 {
 			return
 		}
 		r.poison = make([]byte, len(r.Data))
 	}
-	for i := range r.poison[off : off+n] {
-		r.poison[off+i] = mask >> i & 1
-	}
+	store(r.poison[off:off+n], w.Poison)
 }
 
 // Undefine poisons n bytes at off, and fills them with a pattern that is unlikely to pass for a result.
@@ -70,7 +114,7 @@ func (r *Region) Undefine(off, n int) {
 	if r.poison == nil {
 		r.poison = make([]byte, len(r.Data))
 	}
-	fill(r.poison[off:off+n], 1)
+	fill(r.poison[off:off+n], 0xFF)
 	fill(r.Data[off:off+n], 0xCD)
 }
 
@@ -94,7 +138,7 @@ func (r *Region) FirstPoison(off, n int) int {
 	if r.poison == nil {
 		return -1
 	}
-	if i := slices.Index(r.poison[off:off+n], 1); i >= 0 {
+	if i := slices.IndexFunc(r.poison[off:off+n], func(p byte) bool { return p != 0 }); i >= 0 {
 		return off + i
 	}
 	return -1

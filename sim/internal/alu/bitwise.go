@@ -1,0 +1,191 @@
+package alu
+
+import (
+	"math/bits"
+)
+
+// bitwise returns the operations that move, mask, shift or count bits, and the
+// integer arithmetic that is common enough to deserve a loop of its own.
+func bitwise(name string, v Variant) Kernel {
+	if k := logic(name); k != nil {
+		return k
+	}
+	if k := shift(name); k != nil {
+		return k
+	}
+	if k := wrapping(name); k != nil && !v.Saturate {
+		return k
+	}
+	return fields(name, v)
+}
+
+func logic(name string) Kernel {
+	switch name {
+	case "mov_b32", "mov_b16", "accvgpr_read_b32", "accvgpr_write_b32", "accvgpr_mov_b32",
+		"movreld_b32", "movrels_b32", "movrelsd_b32", "movrelsd_2_b32", "cvt_u32_u16":
+		return func(o *Operands) { *o.Dst[0] = *o.Src[0][0] }
+	case "mov_b64":
+		return func(o *Operands) { *o.Dst[0], *o.Dst[1] = *o.Src[0][0], *o.Src[0][1] }
+	case "cndmask_b32", "cndmask_b16":
+		return choose
+	case "not_b32", "not_b16":
+		return dwords(func(a, _, _ uint32) uint32 { return ^a })
+	case "and_b32", "and_b16":
+		return dwords(func(a, b, _ uint32) uint32 { return a & b })
+	case "or_b32", "or_b16", "or3_b32":
+		return dwords(func(a, b, c uint32) uint32 { return a | b | c })
+	case "xor_b32", "xor_b16", "xor3_b32":
+		return dwords(func(a, b, c uint32) uint32 { return a ^ b ^ c })
+	case "xnor_b32":
+		return dwords(func(a, b, _ uint32) uint32 { return ^(a ^ b) })
+	case "and_or_b32":
+		return dwords(func(a, b, c uint32) uint32 { return a&b | c })
+	case "bfi_b32":
+		return dwords(func(a, b, c uint32) uint32 { return a&b | ^a&c })
+	}
+	return nil
+}
+
+func choose(o *Operands) {
+	a, b, d, mask := o.Src[0][0], o.Src[1][0], o.Dst[0], o.MaskIn
+	for i := range d[:o.N] {
+		d[i] = a[i] ^ (a[i]^b[i])&-uint32(mask&1)
+		mask >>= 1
+	}
+}
+
+func shift(name string) Kernel {
+	switch name {
+	case "lshlrev_b32":
+		return dwords(func(a, b, _ uint32) uint32 { return b << (a & 31) })
+	case "lshrrev_b32":
+		return dwords(func(a, b, _ uint32) uint32 { return b >> (a & 31) })
+	case "ashrrev_i32":
+		return dwords(func(a, b, _ uint32) uint32 { return uint32(int32(b) >> (a & 31)) })
+	case "lshl_or_b32":
+		return dwords(func(a, b, c uint32) uint32 { return a<<(b&31) | c })
+	case "lshl_add_u32":
+		return dwords(func(a, b, c uint32) uint32 { return a<<(b&31) + c })
+	case "add_lshl_u32":
+		return dwords(func(a, b, c uint32) uint32 { return (a + b) << (c & 31) })
+	case "alignbit_b32":
+		return dwords(func(a, b, c uint32) uint32 { return uint32((uint64(a)<<32 | uint64(b)) >> (c & 31)) })
+	case "alignbyte_b32":
+		return dwords(func(a, b, c uint32) uint32 { return uint32((uint64(a)<<32 | uint64(b)) >> (c & 3 * 8)) })
+	case "lshl_add_u64":
+		return values(func(a, b, c uint64, _ Mode) uint64 {
+			if b&7 > 4 { // the manual treats larger counts as zero
+				b = 0
+			}
+			return a<<(b&7) + c
+		})
+	}
+	return nil
+}
+
+func wrapping(name string) Kernel {
+	switch name {
+	case "add_u32", "add3_u32":
+		return dwords(func(a, b, c uint32) uint32 { return a + b + c })
+	case "sub_u32":
+		return dwords(func(a, b, _ uint32) uint32 { return a - b })
+	case "mul_lo_u32", "mul_lo_i32":
+		return dwords(func(a, b, _ uint32) uint32 { return a * b })
+	case "xad_u32":
+		return dwords(func(a, b, c uint32) uint32 { return (a ^ b) + c })
+	}
+	return nil
+}
+
+func fields(name string, v Variant) Kernel {
+	switch name {
+	case "bfe_u32":
+		return dwords(func(a, b, c uint32) uint32 { return a >> (b & 31) & (1<<(c&31) - 1) })
+	case "bfe_i32":
+		return dwords(func(a, b, c uint32) uint32 { return uint32(extract(int64(int32(a))>>(b&31), uint64(c&31), true)) })
+	case "bfm_b32":
+		return dwords(func(a, b, _ uint32) uint32 { return (1<<(a&31) - 1) << (b & 31) })
+	case "bfrev_b32":
+		return dwords(func(a, _, _ uint32) uint32 { return bits.Reverse32(a) })
+	case "bcnt_u32_b32":
+		return dwords(func(a, b, _ uint32) uint32 { return uint32(bits.OnesCount32(a)) + b })
+	case "ffbh_u32":
+		return dwords(func(a, _, _ uint32) uint32 { return uint32(firstOneFromTop(uint64(a), 32)) })
+	case "ffbh_i32":
+		return dwords(func(a, _, _ uint32) uint32 { return uint32(firstOneFromTop(uint64(a^uint32(int32(a)>>31)), 32)) })
+	case "ffbl_b32":
+		return dwords(func(a, _, _ uint32) uint32 { return uint32(firstOne(uint64(a))) })
+	case "cvt_i32_i16":
+		return dwords(func(a, _, _ uint32) uint32 { return uint32(int16(a)) })
+	case "perm_b32":
+		return dwords(permuteBytes)
+	case "mbcnt_lo_u32_b32":
+		return countLowerLanes(0)
+	case "mbcnt_hi_u32_b32":
+		return countLowerLanes(32)
+	case "bitop3_b32", "bitop3_b16":
+		return dwords(func(a, b, c uint32) uint32 { return truthTable(v.Table, a, b, c) })
+	case "prng_b32":
+		return dwords(func(a, _, _ uint32) uint32 { return a<<1 ^ a>>31*197 })
+	}
+	return nil
+}
+
+// extract returns the low width bits of x, extended.
+func extract(x int64, width uint64, signed bool) uint64 {
+	if width == 0 {
+		return 0
+	}
+	return uint64(intType{uint8(min(width, 64)), signed}.extend(uint64(x)))
+}
+
+const notFound = 0xffffffff
+
+func firstOne(x uint64) uint64 {
+	if x == 0 {
+		return notFound
+	}
+	return uint64(bits.TrailingZeros64(x))
+}
+
+func firstOneFromTop(x uint64, width uint8) uint64 {
+	if x == 0 {
+		return notFound
+	}
+	return uint64(int(width) - bits.Len64(x))
+}
+
+func permuteBytes(hi, lo, selectors uint32) (result uint32) {
+	in := uint64(hi)<<32 | uint64(lo)
+	for at := 0; at < 32; at += 8 {
+		var b uint8
+		switch sel := uint8(selectors >> at); {
+		case sel < 8:
+			b = uint8(in >> (sel * 8))
+		case sel < 12: // the sign of a 16-bit half
+			b = -uint8(in >> ((sel-8)*16 + 15) & 1)
+		case sel > 12:
+			b = 0xff
+		}
+		result |= uint32(b) << at
+	}
+	return result
+}
+
+func countLowerLanes(firstLane int) Kernel {
+	return func(o *Operands) {
+		for i := range o.N {
+			lower := uint32((uint64(1)<<i - 1) >> firstLane)
+			o.Dst[0][i] = uint32(bits.OnesCount32(o.Src[0][0][i]&lower)) + o.Src[1][0][i]
+		}
+	}
+}
+
+func truthTable(table uint8, a, b, c uint32) (result uint32) {
+	for row := range uint32(8) {
+		if table>>row&1 != 0 {
+			result |= (a ^ (row>>2&1 - 1)) & (b ^ (row>>1&1 - 1)) & (c ^ (row&1 - 1))
+		}
+	}
+	return result
+}

@@ -1,0 +1,222 @@
+// Package machine runs the waves of a GCN kernel.
+//
+// An instruction is decoded when a wave first reaches it, and bound to a closure that knows its
+// operands; what can be checked once, such as register limits, is checked then. Each step asks
+// packages inflight and hazard whether the instruction may run now, and then runs it for the whole wave.
+//
+// Every bit of every register and of memory has a poison bit. The ALU finds the poison of a
+// result by computing it again with the undefined bits of each source all clear and all set:
+// the bits that change are undefined. So masks, selects and shifts clear poison as they should,
+// with no rule for each opcode, and code without poison pays only for the test of a lane mask.
+package machine
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/wavec/wavec/abi"
+	"github.com/wavec/wavec/internal/chip"
+	"github.com/wavec/wavec/internal/gcn/isa"
+	"github.com/wavec/wavec/sim/internal/alu"
+	"github.com/wavec/wavec/sim/internal/fault"
+	"github.com/wavec/wavec/sim/internal/hazard"
+	"github.com/wavec/wavec/sim/internal/inflight"
+	"github.com/wavec/wavec/sim/internal/memory"
+)
+
+// Kernel is a kernel in memory, with the instructions that its waves have reached so far.
+type Kernel struct {
+	chip   *chip.GCN
+	set    isa.Set
+	space  *memory.Space
+	fields abi.DescriptorFields
+	// entry is the address of the first instruction, and bias that of the code object's address 0.
+	entry, bias uint64
+
+	counters *inflight.Layout
+	hazards  *hazard.Rules
+	steps    map[uint64]*step
+	limits   registerLimits
+}
+
+// NewKernel returns the kernel whose descriptor lies at the given address.
+func NewKernel(c *chip.GCN, space *memory.Space, fields abi.DescriptorFields, descriptor, bias uint64) *Kernel {
+	c = c.WithWaveSize(fields.WaveSize).WithWGPMode(fields.WGPMode)
+	k := &Kernel{
+		chip: c, set: isa.For(c), space: space, fields: fields, entry: descriptor + uint64(fields.EntryOffset), bias: bias,
+		counters: inflight.NewLayout(c.Gen()), hazards: hazard.NewRules(c), steps: map[uint64]*step{},
+		limits: newRegisterLimits(c, &fields),
+	}
+	if fields.PreloadedKernarg.Length > 0 {
+		k.entry += 256 // past the prologue for firmware that cannot preload
+	}
+	return k
+}
+
+// Launch is a dispatch whose packet, arguments and queue are in memory.
+type Launch struct {
+	abi.Packet
+	Address, Queue, ID uint64 // of the packet
+	StepLimit          uint64
+}
+
+// Counts is what a launch executed.
+type Counts struct {
+	Waves, Steps uint64
+	Opcodes      map[string]uint64
+}
+
+// Fault is a broken rule.
+type Fault struct {
+	Kind                fault.Kind
+	Group, Item         [3]uint32
+	PC, Address         uint64
+	Instruction, Detail string
+}
+
+func (f *Fault) Error() string { return fmt.Sprintf("%s: %s", f.Kind, f.Detail) }
+
+// dispatch is the state of one launch. Its workgroups run one after another.
+type dispatch struct {
+	*Kernel
+	Launch
+	counts Counts
+
+	waves   []*wave
+	group   [3]uint32
+	shape   [3]uint32 // of this group, which may be partial
+	lds     *memory.Region
+	gds     *memory.Region
+	barrier barrier
+	// scratchBase is the start of the queue's scratch memory.
+	scratchBase uint64
+	stores      storeLog
+	lastRegion  *memory.Region
+
+	temporaries
+}
+
+// quantum is how many instructions a wave runs before the next gets its turn.
+const quantum = 4096
+
+// Run runs a launch to its end. Its error is a *Fault or that of ctx.
+func (k *Kernel) Run(ctx context.Context, l Launch) (counts Counts, err error) {
+	d := &dispatch{Kernel: k, Launch: l, lds: memory.NewRegion("LDS", int(l.LDS)), scratchBase: scratchOrigin + 0x10000}
+	defer func() {
+		switch p := recover().(type) {
+		case nil:
+		case *Fault:
+			err = p
+		default:
+			err = fmt.Errorf("internal error in the emulator: %v", p)
+		}
+		counts = d.counts
+		counts.Opcodes = k.takeOpcodeCounts()
+	}()
+	groups := func(dim int) uint32 { return (l.Grid[dim]-1)/l.Group[dim] + 1 }
+	for z := range groups(2) {
+		for y := range groups(1) {
+			for x := range groups(0) {
+				if err := d.runGroup(ctx, [3]uint32{x, y, z}); err != nil {
+					return counts, err
+				}
+			}
+		}
+	}
+	return counts, nil
+}
+
+func (k *Kernel) takeOpcodeCounts() map[string]uint64 {
+	counts := map[string]uint64{}
+	for _, s := range k.steps {
+		if s.count == 0 {
+			continue
+		}
+		counts[s.Info.Name] += s.count
+		if s.Second != nil {
+			counts[s.Second.Op.String()] += s.count
+		}
+		s.count = 0
+	}
+	return counts
+}
+
+func (d *dispatch) runGroup(ctx context.Context, id [3]uint32) error {
+	waves := d.startGroup(id)
+	for d.barrier.members > 0 {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		var blocked *wave
+		progress := false
+		for _, w := range waves {
+			switch {
+			case w.ended:
+			case w.awaits > d.barrier.completed:
+				blocked = w
+			default:
+				w.run()
+				progress = true
+			}
+		}
+		if !progress {
+			blocked.fail(fault.Barrier, "it waits for a barrier that only %d of %d waves have signaled", d.barrier.arrived, d.barrier.members)
+		}
+	}
+	return nil
+}
+
+// run executes until the wave ends, blocks or has had its turn.
+func (w *wave) run() {
+	w.yields = false
+	for n := 0; n < quantum && !w.yields; n++ {
+		if w.next == nil {
+			w.next = w.fetch(w.current.PC + w.bias + w.current.Size)
+			w.current.next = w.next
+		}
+		s := w.next
+		w.current, w.next = s, s.next
+		if w.counts.Steps == w.StepLimit {
+			w.fail(fault.Steps, "the kernel is still running after %d wave instructions", w.StepLimit)
+		}
+		w.counts.Steps++
+		s.count++
+		if w.board.Touches(&s.registers) {
+			w.checkWaits(s)
+		}
+		if v := w.recent.Check(&s.Step); v != nil {
+			w.fail(v.Kind, "%s", v.Detail)
+		}
+		s.run(w)
+	}
+}
+
+func (w *wave) checkWaits(s *step) {
+	for _, r := range s.Reads {
+		w.await(r, inflight.Use{})
+	}
+	for _, r := range s.Writes {
+		w.await(r, inflight.Use{Writes: true, After: s.follows})
+	}
+}
+
+func (w *wave) await(regs isa.Operand, use inflight.Use) {
+	if err := w.board.Check(regs, use); err != nil {
+		w.fail(fault.Wait, "%v", err)
+	}
+}
+
+// fail stops the launch at the wave's current instruction.
+func (w *wave) fail(kind fault.Kind, format string, args ...any) {
+	w.failAt(0, 0, kind, format, args...)
+}
+
+func (w *wave) failAt(lane int, address uint64, kind fault.Kind, format string, args ...any) {
+	f := &Fault{Kind: kind, Group: w.group, Item: w.itemID(lane), Address: address, Detail: fmt.Sprintf(format, args...)}
+	if w.current != nil {
+		f.PC, f.Instruction = w.current.PC, w.current.Text()
+	}
+	panic(f)
+}
+
+func (k *Kernel) variant() alu.Variant { return alu.Variant{Chip: k.chip} }

@@ -1,0 +1,147 @@
+package sim
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/wavec/wavec/abi"
+	"github.com/wavec/wavec/codeobj"
+	"github.com/wavec/wavec/internal/chip"
+	"github.com/wavec/wavec/sim/internal/machine"
+	"github.com/wavec/wavec/sim/internal/memory"
+)
+
+const (
+	defaultStackSize = 16 << 10
+	defaultStepLimit = 1 << 30
+	// kernargPadding is the multiple to which a runtime rounds the kernarg segment up.
+	kernargPadding = 16
+)
+
+// Launch runs a kernel to its end. args are its explicit arguments, in order. An empty name
+// stands for the only kernel of the object. If the kernel breaks a rule, the error is a *Fault;
+// if the launch does not suit the kernel, it is an *abi.KernelError.
+func (d *Device) Launch(ctx context.Context, kernel string, dispatch Dispatch, args ...Arg) (Stats, error) {
+	k, err := d.findKernel(kernel)
+	if err != nil {
+		return Stats{}, err
+	}
+	bound, values := make([]boundArg, len(args)), make([]abi.Value, len(args))
+	for i, arg := range args {
+		if arg == nil {
+			arg = Null()
+		}
+		if bound[i], err = arg.bind(d); err != nil {
+			return Stats{}, &abi.KernelError{Kernel: k.Name, Reason: fmt.Sprintf("argument %d: %v", i+1, err)}
+		}
+		if b := bound[i].temporary; b != nil {
+			b.region.Name = fmt.Sprintf("argument %d", i+1)
+			defer b.Free()
+		}
+		values[i] = bound[i].value
+	}
+	prepared, err := d.prepare(k, dispatch, values)
+	if err != nil {
+		return Stats{}, err
+	}
+	stats, err := d.run(ctx, k, prepared, cmp.Or(dispatch.StepLimit, defaultStepLimit))
+	if err != nil {
+		return stats, err
+	}
+	for _, arg := range bound {
+		if arg.copyBack != nil {
+			err = cmp.Or(err, arg.copyBack())
+		}
+	}
+	return stats, err
+}
+
+func (d *Device) findKernel(name string) (*codeobj.Kernel, error) {
+	if name == "" && len(d.file.Kernels) == 1 {
+		return d.file.Kernels[0], nil
+	}
+	if k := d.file.Kernel(name); k != nil {
+		return k, nil
+	}
+	have := cmp.Or(strings.Join(d.Kernels(), ", "), "none")
+	return nil, &abi.KernelError{Kernel: name, Reason: "the code object has no such kernel; it has " + have}
+}
+
+// prepare packs the arguments and the packet, and checks them against the processor.
+func (d *Device) prepare(k *codeobj.Kernel, dispatch Dispatch, values []abi.Value) (*abi.Dispatch, error) {
+	prepared, err := k.Prepare(abi.Launch{
+		Grid: dispatch.Grid, Group: dispatch.Group, Offset: dispatch.Offset,
+		Dimensions: dispatch.Dimensions, DynamicLDS: int(dispatch.DynamicLDS),
+		Hidden: map[abi.ArgKind]uint64{
+			abi.HiddenQueuePtr:    d.queue,
+			abi.HiddenSharedBase:  machine.SharedAperture >> 32,
+			abi.HiddenPrivateBase: machine.PrivateAperture >> 32,
+		},
+	}, values...)
+	if err != nil {
+		return nil, err
+	}
+	c, packet := (*chip.GCN)(d.subtarget).WithWaveSize(k.WaveSize), &prepared.Packet
+	tooMuch := func(what string, need uint64, limit int) error {
+		return &abi.KernelError{Kernel: k.Name, Reason: fmt.Sprintf("the launch needs %d bytes of %s, and %s has %d", need, what, c.Name(), limit)}
+	}
+	scratch := uint64(packet.Scratch)
+	if k.DynamicStack {
+		scratch += uint64(cmp.Or(dispatch.StackSize, defaultStackSize))
+	}
+	if scratch > uint64(c.MaxScratch()) {
+		return nil, tooMuch("scratch for each work-item", scratch, c.MaxScratch())
+	}
+	if int(packet.LDS) > c.MaxLDS() {
+		return nil, tooMuch("LDS", uint64(packet.LDS), c.MaxLDS())
+	}
+	packet.Scratch = uint32(scratch)
+	return prepared, nil
+}
+
+func (d *Device) run(ctx context.Context, k *codeobj.Kernel, prepared *abi.Dispatch, stepLimit uint64) (Stats, error) {
+	size := len(prepared.Kernarg)
+	kernarg := d.constant("the kernarg segment", prepared.Kernarg, -size&(kernargPadding-1))
+	defer d.space.Free(kernarg)
+	prepared.Packet.Kernarg, prepared.Packet.Descriptor = kernarg.Base, d.base+k.DescriptorOffset
+	encoded := prepared.Packet.Encode()
+	packet := d.constant("the dispatch packet", encoded[:], 0)
+	defer d.space.Free(packet)
+
+	if d.kernels[k] == nil {
+		fields := k.RawDescriptor.Decode(d.subtarget)
+		d.kernels[k] = machine.NewKernel((*chip.GCN)(d.subtarget), &d.space, fields, prepared.Packet.Descriptor, d.base)
+	}
+	counts, err := d.kernels[k].Run(ctx, machine.Launch{
+		Packet: prepared.Packet, Address: packet.Base, Queue: d.queue, ID: d.launches, StepLimit: stepLimit,
+	})
+	d.launches++
+	if f, ok := errors.AsType[*machine.Fault](err); ok {
+		err = &Fault{
+			Kind: FaultKind(f.Kind), Kernel: k.Name, Group: f.Group, Item: f.Item,
+			PC: f.PC, Instruction: f.Instruction, Address: f.Address, Detail: f.Detail,
+		}
+	}
+	return Stats{Waves: counts.Waves, WaveInstructions: counts.Steps, Opcodes: counts.Opcodes}, err
+}
+
+// constant maps read-only data, followed by undefined padding.
+func (d *Device) constant(name string, data []byte, padding int) *memory.Region {
+	r := d.space.Alloc(name, len(data)+padding)
+	r.Write(0, data)
+	r.Undefine(len(data), padding)
+	r.ReadOnly = true
+	return r
+}
+
+// newQueue maps an amd_queue_t. Only its apertures are defined.
+func (d *Device) newQueue() uint64 {
+	const size, apertures = 256, 64
+	r := d.constant("the queue", nil, size)
+	r.Write(apertures, binary.LittleEndian.AppendUint64(nil, machine.SharedAperture>>32|machine.PrivateAperture))
+	return r.Base
+}
