@@ -39,7 +39,8 @@ func (w *wave) fetch(address uint64) *step {
 	}
 	in, err := code.Decode(w.set, region.Data[address-region.Base:], address-w.bias)
 	s := &step{Step: w.hazards.Prepare(in), registers: inflight.RegistersOf(in.Reads, in.Writes)}
-	w.current = s
+	previous := w.current
+	w.current = s // for a fault to name
 	if err != nil {
 		w.fail(fault.Instruction, "%v", err)
 	}
@@ -52,7 +53,7 @@ func (w *wave) fetch(address uint64) *step {
 	if s.run = w.bind(s); s.run == nil {
 		w.fail(fault.Instruction, "the emulator does not implement it")
 	}
-	w.steps[address] = s
+	w.steps[address], w.current = s, previous
 	return s
 }
 
@@ -69,6 +70,8 @@ func (k *Kernel) bind(s *step) action {
 		return k.bindOperations(in, k.resolve(*s.Second))
 	case s.Info.Has(isa.Matrix):
 		return k.bindMatrix(in, s.Shape)
+	case k.forwardsWithinMad(in) && in.Dst[0].Overlaps(in.Src[2]):
+		return k.bindOverlappingMad(in)
 	case format == isa.VALU || format == isa.VOP3P:
 		if run := k.bindCrossLane(in); run != nil {
 			return run
@@ -115,6 +118,21 @@ func (k *Kernel) resolve(in isa.Inst) *isa.Inst {
 	return &in
 }
 
+// forwardsWithinMad reports whether the instruction may write its result before it has read its sources.
+func (k *Kernel) forwardsWithinMad(in *isa.Inst) bool {
+	return (in.Op == isa.VMadU64U32 || in.Op == isa.VMadI64I32) && k.chip.Has(chip.MadIntraFwdBug)
+}
+
+// bindOverlappingMad spoils the addend's high half, which code may overlap with the result when it has no use for it.
+func (k *Kernel) bindOverlappingMad(in *isa.Inst) action {
+	run := k.bindOperations(in)
+	return func(w *wave) {
+		w.trial[0].fill(span(w.exec), undefinedWord)
+		w.vectorsOf(in.Src[2])[1].merge(&w.trial[0], w.exec)
+		run(w)
+	}
+}
+
 // erratum says why the chip would get an instruction wrong, or returns "".
 func (k *Kernel) erratum(in *code.Inst) string {
 	c, info, dst := k.chip, in.Info, in.Dst[0]
@@ -129,7 +147,7 @@ func (k *Kernel) erratum(in *code.Inst) string {
 	switch {
 	case info.Has(isa.Branch) && !info.Has(isa.Call) && in.Imm == 0x3f && c.Has(chip.Offset3FBug):
 		return "a branch offset of 0x3f hangs this chip"
-	case (in.Op == isa.VMadU64U32 || in.Op == isa.VMadI64I32) && c.Has(chip.MadIntraFwdBug) && clobbers(3),
+	case k.forwardsWithinMad(&in.Inst) && (clobbers(2) || in.Src[2].IsReg() && dst.Overlaps(isa.R(in.Src[2].Reg, 1))),
 		info.Has(isa.EarlyClobber) && !info.Has(isa.Matrix) && clobbers(3),
 		info.Has(isa.EarlyClobber) && in.Shape.WMMA && clobbers(2):
 		return "the result may not overlap the sources"
