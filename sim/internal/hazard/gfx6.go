@@ -140,28 +140,29 @@ func movesResult(s *Step) bool {
 	return s.Info.Format == isa.VALU && s.OpSel&isa.OpSelDst != 0
 }
 
-// clauseState is the run of memory instructions of one kind that has just executed.
-type clauseState struct {
-	unit          unit
-	start         uint64
-	reads, writes []isa.Operand
-}
+// replayReach is how far back in a clause the replay check looks. LLVM looks no further, and
+// its longer clauses do overwrite their first addresses.
+const replayReach = 5
 
-// replay checks that a clause can run twice, as it does when XNACK retries a page fault.
+// replay checks that a clause, which is a run of memory instructions of one kind, can
+// run twice, as it does when XNACK retries a page fault.
 func replay(s *State, step *Step) *Violation {
-	c := &s.clause
 	if step.unit != smem && (step.unit != vmem || s.rules.chip.Gen() >= chip.GFX10) {
-		c.unit = otherUnit
 		return nil
 	}
-	if c.unit != step.unit || len(c.writes) == 0 {
-		*c = clauseState{step.unit, step.PC, append(c.reads[:0], step.Reads...), append(c.writes[:0], step.Writes...)}
-		return nil
+	clause, loads := append(make([]*Step, 0, replayReach+1), step), false
+	for age := range min(s.count, replayReach) {
+		past := s.history[(s.count-1-age)%uint(len(s.history))].step
+		if past.unit != step.unit {
+			break
+		}
+		clause, loads = append(clause, past), loads || len(past.Writes) > 0
 	}
-	c.reads, c.writes = append(c.reads, step.Reads...), append(c.writes, step.Writes...)
-	for _, w := range c.writes {
-		if overlap(c.reads, w) {
-			return &Violation{fault.Replay, fmt.Sprintf("the clause from %#x overwrites its input %s, and XNACK may be on", c.start, w.Reg.AppendText(nil, int(w.Size)))}
+	for _, other := range clause {
+		for _, pair := range [...][2]*Step{{step, other}, {other, step}, {other, other}} {
+			if loads && overlap(pair[0].Writes, pair[1].Reads...) {
+				return &Violation{fault.Replay, fmt.Sprintf("in one clause, the access at %#x overwrites an input of the one at %#x, and XNACK may be on", pair[0].PC, pair[1].PC)}
+			}
 		}
 	}
 	return nil

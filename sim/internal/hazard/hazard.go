@@ -134,7 +134,6 @@ type State struct {
 	now     uint64 // in wait states
 	started ruleSet
 
-	clause clauseState
 	vccz   vcczState
 	gfx10  gfx10State
 	gfx11  gfx11State
