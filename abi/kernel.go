@@ -56,7 +56,7 @@ type Kernel struct {
 	MaxGroupSize      int    // work-items
 	RequiredGroupSize [3]int // all zero if any size will do
 	MaxGroups         [3]int // workgroups in each dimension of the grid; zero for no limit
-	UniformGroups     bool   // the grid must be a whole number of workgroups
+	UniformGroups     bool   // the code assumes that the grid is a whole number of workgroups
 
 	Source Source
 }

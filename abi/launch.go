@@ -68,7 +68,8 @@ func (p *Packet) Encode() (b [64]byte) {
 }
 
 // Prepare checks a launch against the kernel, and packs its arguments, the hidden ones too. It returns a *KernelError
-// if they do not suit each other. Whether the processor has Packet.LDS bytes of LDS is for the caller to check.
+// if they do not suit each other. Two checks are left to the caller: that the processor has Packet.LDS bytes of LDS, and
+// UniformGroups, which OpenCL enforces and HSA does not.
 func (k *Kernel) Prepare(l Launch, values ...Value) (*Dispatch, error) {
 	if err := k.checkShape(&l); err != nil {
 		return nil, err
@@ -116,8 +117,6 @@ func (k *Kernel) checkShape(l *Launch) error {
 			return k.errorf("the grid and the workgroup need at least one work-item")
 		case required[dim] != 0 && group != uint64(required[dim]):
 			return k.errorf("it requires workgroups of %d,%d,%d", required[0], required[1], required[2])
-		case k.UniformGroups && grid%group != 0:
-			return k.errorf("it requires whole workgroups, and in %c the grid's %d is no multiple of %d", axis, grid, group)
 		case k.MaxGroups[dim] != 0 && (grid+group-1)/group > uint64(k.MaxGroups[dim]):
 			return k.errorf("it allows at most %d workgroups in %c", k.MaxGroups[dim], axis)
 		}

@@ -1,0 +1,46 @@
+package report
+
+import (
+	"encoding/json"
+
+	"github.com/wavec/wavec/abi"
+	"github.com/wavec/wavec/codeobj"
+	"github.com/wavec/wavec/sim"
+)
+
+type kernelStats struct {
+	Name         string `json:"name"`
+	CodeBytes    int    `json:"code_bytes"`
+	SGPRs        int    `json:"sgprs"`
+	VGPRs        int    `json:"vgprs"`
+	AGPRs        int    `json:"agprs"`
+	SGPRSpills   int    `json:"sgpr_spills"`
+	VGPRSpills   int    `json:"vgpr_spills"`
+	LDS          int    `json:"lds_bytes"`
+	Scratch      int    `json:"scratch_bytes"`
+	DynamicStack bool   `json:"dynamic_stack"`
+	Kernarg      int    `json:"kernarg_bytes"`
+	WaveSize     int    `json:"wave_size"`
+	Occupancy    int    `json:"occupancy"`
+}
+
+func statsOf(k *abi.Kernel) kernelStats {
+	return kernelStats{k.Name, k.CodeSize, k.SGPRs, k.VGPRs, k.AGPRs, k.SGPRSpills, k.VGPRSpills, k.LDS, k.Scratch,
+		k.DynamicStack, k.KernargSize, k.WaveSize, k.Occupancy}
+}
+
+// RunStats returns one line of JSON about a run of a kernel.
+func RunStats(f *codeobj.File, k *abi.Kernel, stats sim.Stats) ([]byte, error) {
+	return jsonLine(struct {
+		Target           string            `json:"target"`
+		Kernel           kernelStats       `json:"kernel"`
+		Waves            uint64            `json:"waves"`
+		WaveInstructions uint64            `json:"wave_instructions"`
+		Opcodes          map[string]uint64 `json:"opcodes"`
+	}{f.Target.String(), statsOf(k), stats.Waves, stats.WaveInstructions, stats.Opcodes})
+}
+
+func jsonLine(v any) ([]byte, error) {
+	line, err := json.Marshal(v)
+	return append(line, '\n'), err
+}
