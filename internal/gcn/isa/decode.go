@@ -91,7 +91,9 @@ func (d *decoder) decode() {
 		}
 	}
 	for _, b := range l.Fields {
-		in.Control = in.Control.With(b.Field, d.w.Get(b.Bits))
+		if d.hasField(b.Field) {
+			in.Control = in.Control.With(b.Field, d.w.Get(b.Bits))
+		}
 	}
 	switch f := d.info.Format; {
 	case f.IsSALU():

@@ -50,7 +50,7 @@ func (d *decoder) dppControls(w *Word) {
 
 // setShort fills a slot from a code of a short form, where a half register has its own number.
 func (d *decoder) setShort(slot int, code uint32) {
-	if code >= codeVGPR+128 && d.rule(slot).has(half) {
+	if code >= codeVGPR+128 && d.namesHalf(slot) {
 		code -= 128
 		d.in.OpSel |= opSelBit(slot)
 	}

@@ -5,6 +5,8 @@ import "encoding/binary"
 // MaxSize is the size in bytes of the longest instruction.
 const MaxSize = 20
 
+const maxAttr = 32
+
 // An encoder builds one instruction. It goes on after a fault, and keeps the first.
 type encoder struct {
 	view
@@ -105,9 +107,15 @@ func (e *encoder) encode(s Set, in *Inst) {
 		e.fail(NoSlot, "only vector ALU instructions take op_sel and output modifiers")
 	}
 	for _, b := range e.layout.Fields {
+		if !e.hasField(b.Field) {
+			continue
+		}
 		e.w.Put(b.Bits, control.Get(b.Field))
 		e.require(e.w.Get(b.Bits) == control.Get(b.Field), NoSlot, "a modifier's value is too large")
 		control = control.With(b.Field, 0)
+	}
+	if f := e.info.Format; f == VINTRP || f == LDSDIR {
+		e.require(in.Control.Get(Attr) <= maxAttr, NoSlot, "there is no such attribute")
 	}
 	e.require(control == 0 || e.info.Format.IsVALU(), NoSlot, "the instruction has a modifier that it does not take on this chip")
 	if e.flags != 0 {
@@ -175,8 +183,18 @@ func (e *encoder) operand(slot int, literals bool) uint32 {
 		e.require(files&(InVGPR<<count(o.Reg.IsAGPR())) != 0, slot, expected[files&^Optional])
 		return codeVGPR + e.vectorNumber(slot, o)
 	}
-	e.require(files&InSGPR != 0 || o.Reg == LDSDirect && files&InVGPR != 0, slot, expected[files&^Optional])
-	e.require(o.Reg != LDSDirect || slot == Src0 && e.info.Format.IsVALU() && e.form <= Long, slot, "src_lds_direct cannot stand here")
+	switch r := e.rule(slot); {
+	case o.Reg == LDSDirect:
+		e.require(r.has(takesLDSDirect) && e.form <= Long, slot, "src_lds_direct cannot stand here")
+	case files&InSGPR == 0:
+		e.fail(slot, expected[files&^Optional])
+	case r.has(onlyM0):
+		e.require(o.Reg == M0, slot, "must be M0 or a constant")
+	case o.Reg == Null:
+		e.require(slot == Dst0 || size <= 2 && (e.enc != EncSMEM || slot != Src0), slot, "null cannot be an address or a descriptor")
+	case o.Reg >= SharedBase && e.info.Format.IsSALU():
+		e.require(files&InConst != 0, slot, "the operand must be a register that can be written")
+	}
 	code, problem := e.scalarCode(o.Reg, size)
 	e.require(problem == "", slot, problem)
 	return code
@@ -186,7 +204,7 @@ func (e *encoder) vectorNumber(slot int, o *Operand) uint32 {
 	n := uint32(o.Reg & 255)
 	e.require(n+uint32(o.Size) <= NumVGPRs, slot, "the tuple runs past the last register")
 	// The transposing load of 96 bits is the one exception.
-	if n&1 != 0 && o.Size > 1 && e.alignsVectors() && e.in.Op != DsReadB96TrB6 {
+	if n&1 != 0 && (o.Size > 1 || e.shape.has(evenAddress)) && e.alignsVectors() && e.in.Op != DsReadB96TrB6 {
 		e.fail(slot, "a tuple must start at an even register on this chip")
 	}
 	return n

@@ -90,7 +90,7 @@ func (s Set) BusLimit(op Op) int {
 func (e *encoder) shortOperand(slot int, literals bool) uint32 {
 	code := e.operand(slot, literals)
 	high := e.in.OpSel&opSelBit(slot) != 0
-	if code >= codeVGPR && e.rule(slot).has(half) {
+	if code >= codeVGPR && e.namesHalf(slot) {
 		e.require(code < codeVGPR+128, slot, "the short form reaches halves of v0 to v127 only")
 		return code | uint32(count(high))<<7
 	}
@@ -119,6 +119,7 @@ func (e *encoder) short() {
 		case slot == Dst0:
 			code := e.shortOperand(slot, false)
 			e.require(code < 128 || code >= codeVGPR, slot, "the operand must be a register that can be written")
+			e.require(in.Op != VReadfirstlaneB32 || o.Reg != M0, slot, "the result cannot go to M0")
 			e.w.Put(l.Slots[Dst0], code)
 		case e.form == SDWA:
 			e.sdwaSource(slot)
@@ -151,8 +152,7 @@ func (e *encoder) sdwaSource(slot int) {
 
 // sdwaOutputs reports whether an SDWA operation has dst_sel, clamp and an output modifier.
 func (v *view) sdwaOutputs() (sel, clamp, omod bool) {
-	sel = v.enc != EncVOPC && v.uses(Dst0)
-	return sel, sel || v.family == GFX8 && v.uses(Dst0), sel && v.family >= GFX9 && v.rule(Dst0).Type.IsFloat()
+	return v.hasSDWADst(), v.uses(Dst0) && (v.enc != EncVOPC || v.family == GFX8), v.family >= GFX9 && v.rule(Dst0).Type.IsFloat()
 }
 
 func (e *encoder) sdwa() {
@@ -165,6 +165,8 @@ func (e *encoder) sdwa() {
 		e.w.Put(sdwaUnused, in.Control.Get(DstUnused))
 		e.require(in.Control.Get(DstSel) <= SelDword && in.Control.Get(DstUnused) <= UnusedPreserve, Dst0, "there is no such part of a register")
 		e.require(!e.info.Has(Tied) || in.Control.Get(DstSel) == SelDword, Dst0, "an accumulating instruction writes the whole register")
+	} else if e.enc != EncVOPC && e.uses(Dst0) {
+		e.w.Put(sdwaDstSel, SelDword)
 	}
 	if clamp {
 		e.w.Put(sdwaClamp, e.take(Clamp))
@@ -219,6 +221,9 @@ func (e *encoder) long() {
 			e.put(l.Slots[slot], slot, false)
 		}
 	}
+	if o := in.Dst[0]; o.IsScalar() && e.info.Has(Transcendental) {
+		e.require(o.Reg&^1 != Exec, Dst0, "the result cannot go to EXEC")
+	}
 	if !e.uses(Dst0) && e.info.Has(WritesExec) {
 		e.w.Put(l.Slots[Dst0], uint32(Exec))
 	}
@@ -231,16 +236,19 @@ func (e *encoder) long() {
 		neg |= uint32(count(o.Mods&(Neg|Sext) != 0)) << (i + shift)
 		abs |= uint32(count(o.Mods&(Abs|NegHi) != 0)) << (i + shift)
 		if e.form == Long || i > 0 {
-			e.w.Put(l.Slots[slot+shift], e.operand(slot, e.form == Long && e.rule(slot).has(literal)))
+			e.w.Put(l.Slots[slot+shift], e.operand(slot, e.form == Long && e.rule(slot).has(literal) && e.typeOf(slot) == e.rule(slot).Type))
 		}
 	}
 	if e.form != Long && e.uses(Src1) && !e.is(gEnd-g1150) {
 		e.require(in.Src[1].IsVGPR(), Src1, "must be a VGPR in DPP on this chip")
 	}
+	if e.form != Long && e.enc == EncVOP3P {
+		e.require(in.Src[1].IsVGPR() && in.Src[2].IsVGPR(), NoSlot, "every source must be a VGPR in DPP")
+	}
 	e.w.Put(vop3Neg, neg)
 	e.w.Put(vop3Abs, abs)
 	if in.OpSel != 0 {
-		e.require(in.OpSel&^(e.shape.opSel|e.shape.halves()) == 0, NoSlot, "the instruction does not take that op_sel on this chip")
+		e.require(in.OpSel&^(e.shape.opSel|e.vectorHalves()) == 0, NoSlot, "the instruction does not take that op_sel on this chip")
 		e.w.Put(vop3OpSel, uint32(in.OpSel))
 	}
 	if in.Omod != 0 {
@@ -275,6 +283,7 @@ func (v *view) opSelHiMask() uint8 { return v.sources() * uint8(count(v.shape.ha
 func (e *encoder) packed() {
 	in := e.in
 	if e.isMFMA() {
+		e.require(!e.shape.has(sizedByFormat) || max(in.Control.Get(CBSZ), in.Control.Get(BLGP)) <= 4, NoSlot, "there is no such matrix format")
 		e.w.Put(matrixCBSZ, in.Control.Get(CBSZ))
 		e.w.Put(matrixABID, in.Control.Get(ABID))
 		e.w.Put(matrixBLGP, in.Control.Get(BLGP))
@@ -291,6 +300,7 @@ func (e *encoder) packed() {
 	e.w.Put(packedHi01, hi)
 	e.w.Put(packedHi2, hi>>2)
 	if e.shape.has(takesIndexKey) {
+		e.require(in.Control.Get(IndexKey) < 2 || e.shape.has(wideIndexKey), NoSlot, "the index key is too large")
 		e.w.Put(matrixIndexKey, in.Control.Get(IndexKey))
 	}
 }

@@ -96,7 +96,16 @@ type modifier struct {
 	when     func(*view) bool // whether the instruction takes it; nil for a flag that the shape decides
 }
 
+// hasField reports whether the layout has a field of Control, and the operation takes it.
 func (v *view) hasField(f Field) bool {
+	switch {
+	case v.in.Op == LdsDirectLoad:
+		return f != Attr && f != AttrChan
+	case v.shape.has(imageRay):
+		return f == DMask
+	case v.shape.has(noPolicy):
+		return false
+	}
 	for _, b := range v.layout.Fields {
 		if b.Field == f {
 			return true
@@ -112,7 +121,7 @@ func (v *view) isImage() bool {
 }
 func (v *view) isPacked() bool   { return v.enc == EncVOP3P && !v.shape.has(mixed) }
 func (v *view) isDPP16() bool    { return v.form.isDPP() && !v.form.isDPP8() }
-func (v *view) hasSDWADst() bool { return v.form == SDWA && v.enc != EncVOPC && v.uses(Dst0) }
+func (v *view) hasSDWADst() bool { return v.form == SDWA && v.shape.has(takesDstSel) }
 func (v *view) hasPolicy() bool  { return v.family == GFX12 && v.enc != EncLDSDIR && v.hasField(TH) }
 func (v *view) hasOffset() bool {
 	return v.shape.imm == ImmOffset && (v.enc != EncSMEM || v.in.Src[1].Kind != None && !v.shape.has(prefetch))

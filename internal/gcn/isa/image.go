@@ -24,13 +24,17 @@ func (in *Inst) SetAddresses(list []Operand) {
 // AppendAddresses appends the address registers of the image operation in to list, in order.
 func (s Set) AppendAddresses(list []Operand, in *Inst) []Operand {
 	var v view
-	if in.Src[0].Kind != List || !v.look(s, in, in.Op, Short) {
+	if in.Src[0].Kind != List && s.family < GFX12 || !v.look(s, in, in.Op, Short) {
 		return append(list, in.Src[0])
 	}
 	sizes, n := v.addressFields()
-	list = append(list, R(in.Src[0].Reg, int(sizes[0])))
-	for i := range n - 1 {
-		list = append(list, R(VGPR(int(uint8(in.Src[i/8*2].Bits>>(i%8*8)))), int(sizes[i+1])))
+	reg := in.Src[0].Reg
+	for i, size := range sizes[:n] {
+		if i > 0 && in.Src[0].Kind == List {
+			reg = VGPR(int(uint8(in.Src[(i-1)/8*2].Bits >> ((i - 1) % 8 * 8))))
+		}
+		list = append(list, R(reg, int(size)))
+		reg += Reg(size)
 	}
 	return list
 }
@@ -43,6 +47,8 @@ var dims = [8]struct {
 	{"1D", 1, 2}, {"2D", 2, 4}, {"3D", 3, 6}, {"CUBE", 3, 4},
 	{"1D_ARRAY", 2, 2}, {"2D_ARRAY", 3, 4}, {"2D_MSAA", 3, 4}, {"2D_MSAA_ARRAY", 4, 4},
 }
+
+const dimMSAA = 6
 
 // addressDwords returns how many dwords of address an image operation reads. Before gfx10 the resource
 // decides, and this is the least.
@@ -109,6 +115,11 @@ func (v *view) addressFields() (sizes [maxAddresses]uint8, n int) {
 	return sizes, n
 }
 
+// gathers reports whether the operation returns one channel of four texels or samples.
+func (v *view) gathers() bool {
+	return v.info.Has(Gather) && (v.in.Op != ImageMsaaLoad || v.family >= GFX11)
+}
+
 func (v *view) imageDataSize() int {
 	switch {
 	case v.shape.has(imageRay) && v.info.Has(WritesSrc):
@@ -117,7 +128,7 @@ func (v *view) imageDataSize() int {
 		return 4
 	}
 	n := max(bits.OnesCount32(v.in.Control.Get(DMask)), 1)
-	if v.info.Has(Gather) {
+	if v.gathers() {
 		n = 4
 	}
 	if v.in.Flags&D16 != 0 && !v.is(g803) {
@@ -126,8 +137,22 @@ func (v *view) imageDataSize() int {
 	return n + count(v.in.Flags&TFE != 0)
 }
 
-// rayFlags returns the flags that every ray intersection has set, and that its text leaves out.
-func (v *view) rayFlags() Flags { return (Unorm | R128) & v.shape.flags }
+func (e *encoder) checkChannels() {
+	switch op, dmask := e.in.Op, e.in.Control.Get(DMask); {
+	case op == ImageAtomicCmpswap || op == ImageAtomicFcmpswap:
+		e.require(dmask == 3 || dmask == 15, NoSlot, "dmask must be 0x3 or 0xf")
+	case e.info.Has(Atomic):
+		e.require(dmask == 1 || dmask == 3, NoSlot, "dmask must be 0x1 or 0x3")
+	case e.gathers():
+		e.require(bits.OnesCount32(dmask) == 1, NoSlot, "dmask must choose one channel")
+		e.require(e.in.Flags&(D16|TFE) != D16|TFE, NoSlot, "a gather cannot have both d16 and tfe")
+	}
+	if e.in.Control.Get(Dim) >= dimMSAA {
+		e.require(!e.info.Has(Sampler) && !e.shape.has(imageLevel) || e.in.Op == ImageGetResinfo, NoSlot, "a multisampled image has no levels and cannot be sampled")
+	} else {
+		e.require(e.in.Op != ImageMsaaLoad, NoSlot, "dim must be a multisampled one")
+	}
+}
 
 // nsaField returns the field that counts the dwords of further addresses on gfx10 and gfx11.
 func (v *view) nsaField() Bits {
@@ -143,9 +168,9 @@ func addressField(i int) Bits { return Bits{[5]uint8{64, 72, 80, 88, 56}[i], 8} 
 func (e *encoder) image(control Control) Control {
 	in := e.in
 	if e.shape.has(imageRay) {
-		e.flags |= e.rayFlags()
 		control = control.With(DMask, 15)
 	}
+	e.checkChannels()
 	e.data(Src1)
 	e.putAll(Src2, Src3)
 	if in.Src[0].Kind != List && e.family < GFX12 {
@@ -154,18 +179,13 @@ func (e *encoder) image(control Control) Control {
 	}
 	sizes, n := e.addressFields()
 	var buf [maxAddresses]Operand
-	list := buf[:0]
+	list := e.AppendAddresses(buf[:0], in)
 	if o := in.Src[0]; o.Kind == List {
-		list = e.AppendAddresses(list, in)
 		e.require(e.family >= GFX10, Src0, "the addresses must be one tuple on this chip")
 		e.require(int(o.Size) == n && n > 1, Src0, "the number of addresses does not suit the instruction, dim and a16")
 		e.require(e.family != GFX10 || sizes[n-1] == 1 && (n <= 5 || e.is(g1030) || e.shape.has(imageRay)), Src0, "too many separate addresses for this chip")
 	} else {
 		e.operand(Src0, false)
-		for _, size := range sizes[:n] {
-			list = append(list, R(o.Reg, int(size)))
-			o.Reg += Reg(size)
-		}
 	}
 	for i := range list {
 		e.require(list[i].IsVGPR(), Src0, expected[InVGPR])

@@ -87,6 +87,8 @@ func (v *view) hintPrefix() string {
 // hintName returns the rest of the name of a temporal hint, or "" if the operation has no such hint.
 func (v *view) hintName(th uint32) string {
 	switch {
+	case th == 3 && v.in.Control.Get(Scope) == ScopeSys && v.info.Has(Atomic):
+		return ""
 	case v.info.Has(Atomic):
 		return atomicHints[th&7]
 	case th == 3 && v.in.Control.Get(Scope) == ScopeSys:
@@ -151,3 +153,11 @@ func (v *view) suffix() string {
 }
 
 var formSuffixes = [NumForms]string{Short: "_e32", Long: "_e64", SDWA: "_sdwa", DPP: "_dpp", DPP8: "_dpp", LongDPP: "_e64_dpp", LongDPP8: "_e64_dpp"}
+
+// scalarOffsetUnit returns how many bytes 1 stands for in the text of a scalar memory offset.
+func (s Set) scalarOffsetUnit() int32 {
+	if s.family <= GFX7 {
+		return 4
+	}
+	return 1
+}

@@ -93,6 +93,9 @@ func (p *printer) instruction() {
 }
 
 func (p *printer) shows(m *modifier, value uint32) bool {
+	if m.home == inOpSel {
+		return uint8(value)&^p.vectorHalves() != 0
+	}
 	return value != p.preset(m) || m.always || m.home == inImm && p.enc == EncSMEM && p.in.Src[1].Mods&Literal != 0
 }
 
@@ -106,7 +109,7 @@ func (p *printer) item(item int) {
 		p.decimal(int64(in.Control.Get(Attr)))
 		p.buf = append(p.buf, '.', channelNames[in.Control.Get(AttrChan)])
 	case item == itemOffset && in.Src[1].Kind == None:
-		p.hex(int64(in.Imm))
+		p.hex(int64(in.Imm / p.scalarOffsetUnit()))
 	case item == itemOffset:
 		p.operand(Src1, in.Src[1])
 	case p.enc == EncEXP && in.Flags&Compr != 0:
@@ -116,6 +119,8 @@ func (p *printer) item(item int) {
 		p.text("null")
 	case p.enc == EncSMEM && in.Operand(item).IsConst():
 		p.decimal(int64(in.Operand(item).Bits))
+	case p.info.Format == MIMG && item == Src0:
+		p.addresses()
 	default:
 		p.operand(item, *in.Operand(item))
 	}
@@ -146,11 +151,9 @@ func (p *printer) operand(slot int, o Operand) {
 		p.text("off")
 	case Constant:
 		p.constant(o, p.typeOf(slot), slot == p.constSlot())
-	case List:
-		p.addresses()
 	default:
 		p.buf = o.Reg.AppendText(p.buf, int(o.Size))
-		if o.IsVGPR() && p.rule(slot).has(half) {
+		if o.IsVGPR() && (p.rule(slot).has(half) || p.in.OpSel != 0 && !p.form.isLong() && p.namesHalf(slot)) {
 			p.text([2]string{".l", ".h"}[count(p.in.OpSel&opSelBit(slot) != 0)])
 		}
 	}
@@ -158,9 +161,13 @@ func (p *printer) operand(slot int, o Operand) {
 }
 
 func (p *printer) addresses() {
-	var list [maxAddresses]Operand
-	separator := "["
-	for _, o := range p.AppendAddresses(list[:0], p.in) {
+	var buf [maxAddresses]Operand
+	list, separator := p.AppendAddresses(buf[:0], p.in), "["
+	if len(list) == 1 {
+		p.operand(Src0, list[0])
+		return
+	}
+	for _, o := range list {
 		p.text(separator)
 		p.buf, separator = o.Reg.AppendText(p.buf, int(o.Size)), ", "
 	}

@@ -83,9 +83,9 @@ func (v *view) fitsShort(src [3]*Operand, opSel uint8) bool {
 		case o.IsScalar():
 			ok = r.Files&InSGPR != 0
 		}
-		if r.has(half) && o.IsVGPR() {
+		if v.namesHalf(slot) && o.IsVGPR() {
 			ok = ok && o.Reg < VGPR(128)
-			opSel &^= opSelBit(slot)
+			opSel &^= opSelBit(slot) & v.shape.halves()
 		}
 		if !ok || o.Mods&^spellings != 0 && o.Mods&^spellings&^v.mods(slot) != 0 {
 			return false

@@ -84,6 +84,8 @@ const (
 	tied                       // is Dst[0], and has no field or text
 	half                       // is written v0.l or v0.h
 	signed                     // sign-extends a literal to 64 bits
+	onlyM0                     // of the registers
+	takesLDSDirect
 	takesNeg
 	takesAbs
 	takesSext
@@ -112,6 +114,10 @@ const (
 	takesBLGP
 	takesNegList  // BLGP, written as neg:[a,b,c]
 	sizedByFormat // CBSZ and BLGP give the formats, and so the sizes, of the matrices
+	wideIndexKey
+	takesDstSel // in SDWA
+	noPolicy    // no th or scope
+	evenAddress // where tuples are aligned, the one register is too
 	prefetch
 	imageOffset
 	imageBias

@@ -109,6 +109,22 @@ func (sh *shape) halves() (bits uint8) {
 	return bits
 }
 
+// namesHalf reports whether, in a short form, the top bit of a VGPR's number chooses a half of it. That is so on
+// gfx12 as on gfx11, but LLVM's syntax for gfx12 has no way to write an upper half, so the encoder takes none.
+func (v *view) namesHalf(slot int) bool {
+	return v.rule(slot).has(half) || v.family == GFX12 && v.rule(slot).Type.Is16()
+}
+
+// vectorHalves returns the bits of OpSel whose operands are written with .l or .h.
+func (v *view) vectorHalves() (bits uint8) {
+	for slot := range Src3 {
+		if v.rule(slot).has(half) && v.in.Operand(slot).IsVGPR() {
+			bits |= opSelBit(slot)
+		}
+	}
+	return bits
+}
+
 // sources returns a bit for each of the first three sources that is an operand of its own.
 func (v *view) sources() uint8 {
 	return uint8(count(v.uses(Src0)) | count(v.uses(Src1))<<1 | count(v.uses(Src2))<<2)
@@ -135,7 +151,7 @@ func (v *view) mods(slot int) Mods {
 	switch {
 	case v.form.isLong():
 		return m
-	case v.form == SDWA && m&Neg == 0:
+	case v.form == SDWA && m&Neg == 0 && !v.rule(slot).Type.IsFloat() && v.rule(Dst0).Type != PkF32:
 		return Sext
 	case v.form == DPP8:
 		return 0

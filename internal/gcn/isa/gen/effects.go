@@ -98,6 +98,8 @@ var traits = []struct{ trait, pattern string }{
 	{"noBus", `v_writelane_b32`},
 	{"narrowBus", `v_(lshl|lshr|ashr)(rev)?_[bi]64`},
 	{"sizedByFormat", `v_mfma_.*_f8f6f4`},
+	{"noPolicy", `s_.*prefetch_(inst|data).*|s_atc_probe.*|s_dcache_.*|image_bvh.*`},
+	{"evenAddress", `ds_gws_.*`},
 	{"prefetch", `s_.*prefetch_(inst|data).*`},
 	{"imageOffset", `image_(sample|gather4).*_o(_g16)?`},
 	{"imageBias", `image_(sample|gather4)(_c)?_b(_.*)?`},

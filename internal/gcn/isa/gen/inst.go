@@ -88,7 +88,7 @@ func (in *instruction) describe(v variant) {
 	}
 	in.imm = immediateOf(in)
 	if in.format.IsSALU() || in.format.IsVALU() {
-		in.describeALU()
+		in.describeALU(v)
 	} else {
 		in.describeMemory(v)
 	}
@@ -111,7 +111,7 @@ func immediateOf(in *instruction) string {
 
 var files = map[byte]isa.Files{'s': isa.InSGPR, 'v': isa.InVGPR, 'a': isa.InAGPR}
 
-func (in *instruction) describeALU() {
+func (in *instruction) describeALU(v variant) {
 	s := in.sample()
 	if matches(in.op, `s_(cmpk_.*|setreg_b32|waitcnt_.*cnt|cbranch_i_fork)`) {
 		s.operands[isa.Dst0], s.operands[isa.Src0] = operand{}, s.operands[isa.Dst0]
@@ -127,6 +127,12 @@ func (in *instruction) describeALU() {
 		r.Slot = isa.Slot{Type: aluType(in.op, slot, o.size), Size: uint8(o.size), Files: files[o.file]}
 		if r.Type == isa.Mask {
 			r.Size = 0
+		}
+		if s.text[o.start:o.end] == "m0" && in.format.IsSALU() {
+			r.extras = append(r.extras, "onlyM0")
+		}
+		if slot == isa.Src0 && v.family == isa.GFX12 && matches(in.op, `v_cvt_pk_f32_(fp8|bf8)`) {
+			r.Type = isa.I16
 		}
 		if o.half {
 			r.extras = append(r.extras, "half")

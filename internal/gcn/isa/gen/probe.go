@@ -83,11 +83,21 @@ func (p *prober) operands(in *instruction) {
 				try(tuple(file, slot, o.size), files[file], "")
 			}
 		}
+		if slot == isa.Src0 {
+			try("src_lds_direct", 0, "takesLDSDirect")
+		}
 		if in.long != nil {
 			text := s.text[o.start:o.end]
 			try("-"+text, 0, "takesNeg")
-			try("|"+text+"|", 0, "takesAbs")
-			try("sext("+text+")", 0, "takesSext")
+			if in.slots[isa.Dst1].Type == isa.NoType { // which has the same field
+				try("|"+text+"|", 0, "takesAbs")
+			}
+			// The assembler drops some of these, and takes others for integers only by mistake.
+			p.try(s.with(slot, "sext("+text+")"), func(got reply) {
+				if w := got.word(); w.Get(isa.Bits{Pos: 61, Width: 3}) != 0 && !r.Type.IsFloat() {
+					r.extras = append(r.extras, "takesSext")
+				}
+			})
 		}
 	}
 	// Accumulators change their file together with the result, which one change at a time cannot show.
@@ -127,13 +137,13 @@ func (p *prober) modifiers(in *instruction) {
 		shown("high", func() { in.flags |= isa.High })
 	}
 	trait("mul:2", "takesOmod")
-	if p.family < isa.GFX9 {
+	if p.family < isa.GFX9 || in.format == isa.VINTRP && s.enc == isa.EncVOP3 {
 		return
 	}
 	trait("bitop3:1", "takesBitOp3")
 	trait("byte_sel:1", "takesByteSel")
 	for _, list := range []string{"[1]", "[0,1]", "[0,0,1]", "[0,0,0,1]"} {
-		p.try(text+" op_sel:"+list, func(r reply) {
+		p.try(strings.ReplaceAll(text, ".l", "")+" op_sel:"+list, func(r reply) {
 			w := r.word()
 			in.opSel |= uint8(w.Get(isa.Bits{Pos: 11, Width: 4}))
 			if m := opSelText.FindStringSubmatch(r.text); m != nil {
@@ -154,6 +164,7 @@ func (p *prober) modifiers(in *instruction) {
 		trait("op_sel_hi:[0]", "takesOpSelHi")
 	}
 	trait("index_key:1", "takesIndexKey")
+	trait("index_key:3", "wideIndexKey")
 	trait("cbsz:1", "takesCBSZ")
 	trait("abid:1", "takesABID")
 	trait("blgp:1", "takesBLGP")
@@ -172,13 +183,18 @@ func (p *prober) forms(in *instruction) {
 		p.try(s.name+suffix+" "+operands+" "+modifier, func(r reply) {
 			if w := r.word(); isa.EncodingOf(p.family, uint32(w[0])) == s.enc && len(r.code) > 4 {
 				in.forms |= 1 << form
+				if form == isa.SDWA && strings.Contains(r.text, "dst_sel") {
+					in.traits = append(in.traits, "takesDstSel")
+				}
 			}
 		})
 	}
 	const lanes = "dpp8:[0,1,2,3,4,5,6,7]"
 	if s := in.short; s != nil && p.family >= isa.GFX8 {
 		try(s, isa.SDWA, "_sdwa", "")
-		try(s, isa.DPP, "_dpp", "row_shl:1")
+		if in.slots[isa.Dst0].Size < 2 { // the assembler lets conversions to 64 bits pass
+			try(s, isa.DPP, "_dpp", "row_shl:1")
+		}
 		try(s, isa.DPP, "_dpp", "row_newbcast:1")
 		try(s, isa.DPP8, "_dpp", lanes)
 	}
@@ -201,6 +217,14 @@ func (p *prober) flags(in *instruction) {
 	}
 	dst := s.operands[isa.Dst0]
 	switch {
+	case slices.Contains(in.traits, "imageRay"):
+		in.must = all & (isa.Unorm | isa.R128)
+		in.flags = in.must
+		if matches(in.op, `image_bvh(64)?_intersect_ray`) {
+			in.flags |= isa.A16
+		}
+	case in.format == isa.MIMG && matches(in.op, `image_(atomic|get)_.*|.*_pck.*`):
+		in.flags = all &^ isa.D16
 	case in.format == isa.MIMG || in.format == isa.EXP:
 		in.flags = all
 	case strings.HasSuffix(s.text, " gds"):
@@ -211,9 +235,15 @@ func (p *prober) flags(in *instruction) {
 		try(s.text+" gds", isa.GDS)
 	case in.imm == "NoImm" || in.format == isa.SMEM:
 		try(s.text+" glc", policy)
-		try(s.text+" sc1", policy)
+		try(s.text+" sc1", isa.SC0|isa.SC1)
 	default:
 		in.flags = all & (policy | isa.Offen | isa.Idxen | isa.Addr64)
+		if in.format == isa.MUBUF && strings.Contains(in.op, "_atomic_") && p.family == isa.GFX10 {
+			in.flags &^= isa.DLC // the assembler drops it
+		}
+		if matches(in.op, `.*_atomic_.*_f\d\d`) && p.family == isa.GFX90A {
+			in.flags &^= isa.SC1 // likewise
+		}
 		if dst.file != 0 && strings.Contains(in.op, "_load_") {
 			try(s.text[:dst.start]+s.text[dst.end+len(", "):]+" lds", isa.LDS)
 		}

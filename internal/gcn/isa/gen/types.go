@@ -37,6 +37,7 @@ var irregularTypes = []struct {
 	{`v_cvt_pk(accum)?_u8_f32`, [4]isa.Type{2: isa.I32, 3: isa.I32}},
 	{`v_mad_[iu]32_[iu]16`, [4]isa.Type{3: isa.I32}},
 	{`v_sat_pk_u8_i16`, [4]isa.Type{isa.I16, isa.I32}},
+	{`v_cvt_pk_f32_(fp8|bf8)`, [4]isa.Type{isa.PkF32}},
 	{`v_ashr_pk_.*`, [4]isa.Type{isa.I16}},
 	{`s_cvt_hi_f32_f16`, [4]isa.Type{1: isa.F32}},
 	{`[sv]_cvt_pk(rtz|_rtz)?_f16_f32|v_pack_b32_f16`, [4]isa.Type{isa.PkF16}},
