@@ -1,0 +1,181 @@
+package flow
+
+import (
+	"github.com/wavec/wavec/internal/scratch"
+	"github.com/wavec/wavec/internal/ssa"
+)
+
+// shaper is the storage with which the graph is made regular.
+type shaper struct {
+	outermost []LoopID // union-find over loops: the outermost one found so far around each
+	work      []ssa.Block
+	routed    []route
+	exits     []bool
+	funnelStorage
+}
+
+// reshape edits the graph until it is regular, and leaves its loops in g.Loops.
+func (g *Graph) reshape() {
+	if !g.kernel {
+		g.unifyReturns()
+	}
+	for {
+		g.cfg.Compute(g.f)
+		if g.findLoops() && g.simplifyLoops() && (g.kernel || g.giveExits()) {
+			return
+		}
+	}
+}
+
+// findLoops finds the loops from the inside out. It stops at a cycle with
+// several entries, gives that a header, and returns false.
+func (g *Graph) findLoops() bool {
+	g.loopOf = scratch.Zeroed(g.loopOf, len(g.f.Blocks))
+	g.Loops, g.outermost = append(g.Loops[:0], Loop{}), append(g.outermost[:0], 0)
+	order := g.cfg.Order
+	for i := len(order) - 1; i > 0; i-- {
+		header := order[i]
+		g.work = g.work[:0]
+		for _, p := range g.cfg.Preds(header) {
+			if g.cfg.Rank(p) < g.cfg.Rank(header) {
+				continue
+			}
+			if !g.cfg.Dominates(header, p) {
+				g.addDispatch(header)
+				return false
+			}
+			g.work = append(g.work, p)
+		}
+		if len(g.work) > 0 {
+			g.collectLoop(header)
+		}
+	}
+	for id := len(g.Loops) - 1; id > 0; id-- {
+		g.Loops[id].Depth = g.Loops[g.Loops[id].Parent].Depth + 1
+	}
+	return true
+}
+
+// collectLoop makes a loop of what reaches the blocks in g.work without passing header.
+func (g *Graph) collectLoop(header ssa.Block) {
+	id := LoopID(len(g.Loops))
+	g.Loops, g.outermost = append(g.Loops, Loop{header: header}), append(g.outermost, id)
+	g.loopOf[header] = id
+	for len(g.work) > 0 {
+		b := g.work[len(g.work)-1]
+		g.work = g.work[:len(g.work)-1]
+		switch inner := g.outermostOf(g.loopOf[b]); inner {
+		case id:
+			continue
+		case 0:
+			g.loopOf[b] = id
+		default:
+			g.Loops[inner].Parent, g.outermost[inner] = id, id
+			b = g.Loops[inner].header
+		}
+		g.work = append(g.work, g.cfg.Preds(b)...)
+	}
+}
+
+func (g *Graph) outermostOf(id LoopID) LoopID {
+	for g.outermost[id] != id {
+		g.outermost[id] = g.outermost[g.outermost[id]]
+		id = g.outermost[id]
+	}
+	return id
+}
+
+// simplifyLoops gives each loop a preheader and one latch, and reports whether all had them.
+func (g *Graph) simplifyLoops() bool {
+	blocks := len(g.f.Blocks)
+	for id := 1; id < len(g.Loops); id++ {
+		l := &g.Loops[id]
+		entries := g.edgesInto(l.header, false)
+		l.preheader = entries[0].from
+		if len(entries) > 1 || len(g.f.Succs(l.preheader)) > 1 || g.loopOf[l.preheader] != l.Parent {
+			g.funnel(entries)
+		}
+		backEdges := g.edgesInto(l.header, true)
+		l.latch = backEdges[0].from
+		if len(backEdges) > 1 || g.loopOf[l.latch] != LoopID(id) {
+			g.funnel(backEdges)
+		}
+	}
+	return len(g.f.Blocks) == blocks
+}
+
+// edgesInto lists the back edges of a header, or its other edges.
+func (g *Graph) edgesInto(header ssa.Block, back bool) []route {
+	g.routed = g.routed[:0]
+	for _, p := range g.cfg.Preds(header) {
+		if g.cfg.Rank(p) >= g.cfg.Rank(header) == back {
+			g.routed = append(g.routed, route{p, header})
+		}
+	}
+	return g.routed
+}
+
+// addDispatch gives the cycle that starts at first a single entry: a new
+// header, which sends each lane on to the block that it was heading for.
+func (g *Graph) addDispatch(first ssa.Block) {
+	reached := g.flood(first, g.f.Succs)
+	reaches := g.flood(first, g.cfg.Preds)
+	inCycle := func(b ssa.Block) bool { return reached[b] && reaches[b] }
+	var routes []route
+	for _, b := range g.cfg.Order {
+		for _, p := range g.cfg.Preds(b) {
+			if b == first || inCycle(b) && !inCycle(p) {
+				routes = append(routes, route{p, b})
+			}
+		}
+	}
+	// A block may have both its edges among these, and the header must tell them apart.
+	for i := range routes {
+		if len(g.f.Succs(routes[i].from)) > 1 {
+			routes[i].from = g.funnel(routes[i : i+1])
+		}
+	}
+	g.funnel(routes)
+}
+
+// flood marks what can be reached from first without going to an earlier block.
+func (g *Graph) flood(first ssa.Block, next func(ssa.Block) []ssa.Block) []bool {
+	seen := make([]bool, len(g.f.Blocks))
+	seen[first] = true
+	for work := []ssa.Block{first}; len(work) > 0; work = work[1:] {
+		for _, b := range next(work[0]) {
+			if !seen[b] && g.cfg.Rank(b) > g.cfg.Rank(first) {
+				seen[b], work = true, append(work, b)
+			}
+		}
+	}
+	return seen
+}
+
+// giveExits adds an exit that is never taken to each endless loop, so that the
+// return comes after it. It reports whether there was no such loop.
+func (g *Graph) giveExits() bool {
+	g.exits = scratch.Zeroed(g.exits, len(g.Loops))
+	for _, b := range g.cfg.Order {
+		from := g.outermostOf(g.loopOf[b])
+		for _, to := range g.f.Succs(b) {
+			g.exits[from] = g.exits[from] || g.outermostOf(g.loopOf[to]) != from
+		}
+	}
+	blocks := len(g.f.Blocks)
+	for id := 1; id < len(g.Loops); id++ {
+		if l := &g.Loops[id]; l.Parent == 0 && !g.exits[id] {
+			latch := g.funnel([]route{{l.latch, l.header}})
+			exit := g.f.NewBlock()
+			g.f.Open(exit)
+			g.f.Append(ssa.Inst{Op: ssa.Unreachable})
+			g.f.Close(exit)
+			g.setTerminator(latch, ssa.Branch, []ssa.Value{g.constant(ssa.I1, 1)}, l.header, exit)
+		}
+	}
+	if len(g.f.Blocks) == blocks {
+		return true
+	}
+	g.unifyReturns()
+	return false
+}
