@@ -37,7 +37,7 @@ func (g *Graph) findLoops() bool {
 		header := order[i]
 		g.work = g.work[:0]
 		for _, p := range g.cfg.Preds(header) {
-			if g.cfg.Rank(p) < g.cfg.Rank(header) {
+			if g.cfg.Index(p) < g.cfg.Index(header) {
 				continue
 			}
 			if !g.cfg.Dominates(header, p) {
@@ -108,7 +108,7 @@ func (g *Graph) simplifyLoops() bool {
 func (g *Graph) edgesInto(header ssa.Block, back bool) []route {
 	g.routed = g.routed[:0]
 	for _, p := range g.cfg.Preds(header) {
-		if g.cfg.Rank(p) >= g.cfg.Rank(header) == back {
+		if g.cfg.Index(p) >= g.cfg.Index(header) == back {
 			g.routed = append(g.routed, route{p, header})
 		}
 	}
@@ -144,7 +144,7 @@ func (g *Graph) flood(first ssa.Block, next func(ssa.Block) []ssa.Block) []bool 
 	seen[first] = true
 	for work := []ssa.Block{first}; len(work) > 0; work = work[1:] {
 		for _, b := range next(work[0]) {
-			if !seen[b] && g.cfg.Rank(b) > g.cfg.Rank(first) {
+			if !seen[b] && g.cfg.Index(b) > g.cfg.Index(first) {
 				seen[b], work = true, append(work, b)
 			}
 		}

@@ -69,7 +69,7 @@ func (g *Graph) onlyEnds(b ssa.Block) bool {
 // liftedDominator returns b's immediate dominator, or the preheader of the
 // outermost loop that holds the dominator but not b.
 func (g *Graph) liftedDominator(b ssa.Block) ssa.Block {
-	parent := g.cfg.Idom(b)
+	parent := g.cfg.IDom(b)
 	own := g.loopOf[b]
 	if g.Loops[own].header == b {
 		own = g.Loops[own].Parent

@@ -215,3 +215,17 @@ func (g *Graph) union(a, b waitList) waitList {
 	}
 	return a
 }
+
+// CarriedExits appends the places at which lanes that have left a loop wait while it goes on.
+func (g *Graph) CarriedExits(places []Place, l *Loop) []Place {
+	for list := l.carried; list != 0; list = g.lists[list].rest {
+		p := g.lists[list].place
+		for _, from := range g.cfg.Preds(g.Nodes[p].Block) {
+			if l.Contains(g.placeOf[from]) {
+				places = append(places, p)
+				break
+			}
+		}
+	}
+	return places
+}

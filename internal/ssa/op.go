@@ -30,6 +30,7 @@ const (
 	Switch // value, then case constants; targets: default, then cases
 	Return // the result, if any; in legal form its dwords, for v0 on
 	Unreachable
+	LeaveLoop // only while selecting: its operand, as seen from outside that one's loop
 	Call      // callee, then arguments; Aux indexes Body.Calls
 	InlineAsm // arguments; Aux indexes Body.Calls
 	// Unsupported is an unknown intrinsic or the like, which is an error only if

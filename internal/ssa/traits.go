@@ -41,6 +41,7 @@ var opTable = [256]struct {
 	Switch:           {"switch", Terminates},
 	Return:           {"ret", Terminates},
 	Unreachable:      {"unreachable", Terminates},
+	LeaveLoop:        {"leaveloop", 0},
 	Call:             {"call", Reads | Writes | Convergent | Divergent},
 	InlineAsm:        {"asm", Reads | Writes | Convergent | Divergent},
 	Unsupported:      {"unsupported", Reads | Writes | Convergent | Divergent},
