@@ -165,6 +165,9 @@ func (d *decoder) source(code uint32, t Type, size int, signed bool) Operand {
 func (d *decoder) set(slot int, code uint32, acc bool) {
 	r := d.rule(slot)
 	o := d.source(code, d.typeOf(slot), d.sizeOf(slot), r.has(signed))
+	if o.IsConst() && code != codeLiteral && d.repeatsInline() {
+		o.Bits = o.Bits & 0xffff * 0x10001
+	}
 	if o.IsVGPR() && r.Files&InAGPR != 0 && (acc || r.Files&InVGPR == 0) {
 		o.Reg += AGPR0 - VGPR0
 	}

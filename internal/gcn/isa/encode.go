@@ -190,6 +190,8 @@ func (e *encoder) operand(slot int, literals bool) uint32 {
 		e.fail(slot, expected[files&^Optional])
 	case r.has(onlyM0):
 		e.require(o.Reg == M0, slot, "must be M0 or a constant")
+	case r.has(onlyNull):
+		e.require(o.Reg == Null, slot, "must be null on this chip")
 	case o.Reg == Null:
 		e.require(slot == Dst0 || size <= 2 && (e.enc != EncSMEM || slot != Src0), slot, "null cannot be an address or a descriptor")
 	case o.Reg >= SharedBase && e.info.Format.IsSALU():
@@ -235,6 +237,9 @@ func wrongSize(size int) string {
 }
 
 func (e *encoder) constant(slot int, o *Operand, t Type, literals bool) uint32 {
+	if e.repeatsInline() && o.Bits != 0 {
+		e.require(!e.IsInline(t, o.Bits) && !e.IsInline(F16, o.Bits>>16) || o.Mods&Literal != 0, slot, "the constant must be a register on this chip")
+	}
 	if o.Mods&Literal == 0 {
 		if code := e.inlineCode(t, o.Bits); code != codeLiteral {
 			return code

@@ -1,6 +1,7 @@
 package isa
 
 import (
+	"math"
 	"slices"
 	"strconv"
 )
@@ -183,7 +184,9 @@ func (p *printer) constant(o Operand, t Type, fixed bool) {
 		p.text(p.expr)
 	case fixed:
 		p.hex(int64(word))
-	case o.Mods&Literal != 0, code == codeLiteral && t == F64 && word <= 64:
+	case code == codeLiteral && t == F64 && o.Mods&(Neg|Abs) != 0 && word>>20&0x7ff != 0x7ff && word > 1<<20:
+		p.buf = strconv.AppendFloat(p.buf, math.Float64frombits(o.Bits), 'e', 17, 64) // LLVM modifies no integer
+	case o.Mods&Literal != 0, code == codeLiteral && p.looksInline(t, word):
 		p.text("lit(")
 		p.hex(int64(word))
 		p.text(")")
@@ -196,6 +199,11 @@ func (p *printer) constant(o Operand, t Type, fixed bool) {
 	default:
 		p.text(inlineFloatNames[code-codeFloats])
 	}
+}
+
+// looksInline reports whether LLVM would take a literal, written as it is, for an inline constant.
+func (p *printer) looksInline(t Type, word uint32) bool {
+	return t == F64 && word <= 64 || t == I16 && p.rule(Src0).Type == F16 && word < 0xff00 && p.IsInline(F16, uint64(word))
 }
 
 func (p *printer) dual(s Set, in *Inst) {

@@ -85,6 +85,7 @@ const (
 	half                       // is written v0.l or v0.h
 	signed                     // sign-extends a literal to 64 bits
 	onlyM0                     // of the registers
+	onlyNull
 	takesLDSDirect
 	takesNeg
 	takesAbs

@@ -54,6 +54,9 @@ func (v *view) typeOf(slot int) Type {
 	return v.rule(slot).Type
 }
 
+// repeatsInline reports whether an inline constant fills both halves of a pair, and not just the low one.
+func (v *view) repeatsInline() bool { return v.in.Op == VPkFmacF16 && v.family >= GFX11 }
+
 // sizeOf returns the size of the operand in a slot, given the flags, controls and the saddr. It is 0 for
 // one that must be absent.
 func (v *view) sizeOf(slot int) int {

@@ -147,6 +147,8 @@ func (in *instruction) describeALU(v variant) {
 		in.slots[isa.Src1] = constant
 	case slices.Contains(in.traits, "constSrc2"):
 		in.slots[isa.Src2] = constant
+	case v.family == isa.GFX11 && matches(in.op, `s_waitcnt_.*cnt`):
+		in.slots[isa.Src0] = rule{Slot: dwords(1, isa.InSGPR).Slot, extras: []string{"onlyNull"}}
 	case in.op == "s_setreg_imm32_b32":
 		in.slots[isa.Src0] = constant
 	}

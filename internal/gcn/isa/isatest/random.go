@@ -113,6 +113,8 @@ func (g *Generator) plain(in *isa.Inst) {
 			*o = g.register(s.Files&(isa.InVGPR|isa.InAGPR), size)
 		case s.Files&isa.InConst != 0 && g.rng.IntN(2) == 0:
 			*o = isa.C(uint64(g.rng.IntN(32)))
+		case in.Op.Info().Format == isa.SOPK && g.rng.IntN(4) == 0:
+			*o = isa.R(isa.Null, size)
 		default:
 			*o = g.register(isa.InSGPR, size)
 		}
