@@ -139,10 +139,11 @@ func (t *sgprState) check(step *Step) *Violation {
 
 func (t *sgprState) write(step *Step) {
 	t.bySALU, t.byVALU = t.bySALU.without(step.writes.and(vccSet)), t.byVALU.without(step.writes.and(vccSet))
-	switch written := step.writes.and(t.cached); step.unit {
-	case salu:
+	switch written := step.writes.and(t.cached); {
+	case step.Info.Has(isa.Call): // the jump takes long enough
+	case step.unit == salu:
 		t.bySALU = t.bySALU.or(written)
-	case valu:
+	case step.unit == valu:
 		t.byVALU = t.byVALU.or(written)
 	}
 }
@@ -156,6 +157,8 @@ func maskThenWrite(s *State, step *Step) *Violation {
 	t.write(step)
 	t.cached = t.cached.without(step.writes)
 	switch {
+	case step.Op == isa.SSetpcB64 || step.Info.Has(isa.Call): // LLVM looks no further than the function
+		t.cached = scalarSet{}
 	case step.unit != valu:
 	case step.Info.Src[2].Type == isa.Mask:
 		t.cached = t.cached.or(numbered(scalars(step.Src[2])))
