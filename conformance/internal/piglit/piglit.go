@@ -49,7 +49,7 @@ func Programs() ([]suite.Program, error) {
 			return nil, err
 		}
 	}
-	return programs, markExceptions(programs)
+	return programs, amend(programs)
 }
 
 // Read reads one test.

@@ -24,7 +24,7 @@ type Scalar struct {
 	Size  int // in bytes
 }
 
-// Expected is the contents that a buffer must have.
+// Expected is what a buffer must begin with.
 type Expected struct {
 	Type     Scalar
 	Data     []byte
@@ -36,10 +36,10 @@ type Expected struct {
 // Check returns an error that shows the first value of got that is out of tolerance.
 // Any NaN matches any other, and the two zeros are equal.
 func (e *Expected) Check(got []byte) error {
-	if len(got) != len(e.Data) {
+	if len(got) < len(e.Data) {
 		return fmt.Errorf("got %d bytes, want %d", len(got), len(e.Data))
 	}
-	for i := range len(got) / e.Type.Size {
+	for i := range len(e.Data) / e.Type.Size {
 		if e.isPadding(i) {
 			continue
 		}

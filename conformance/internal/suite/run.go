@@ -67,7 +67,7 @@ func (a Arg) onDevice(device *sim.Device) sim.Arg {
 
 func (e *Expected) checkBuffer(buffer *sim.Buffer) error {
 	got, undefined := buffer.Bytes()
-	for i := 0; undefined != nil && i < len(got)/e.Type.Size; i++ {
+	for i := 0; undefined != nil && i < len(e.Data)/e.Type.Size; i++ {
 		if !e.isPadding(i) && !buffer.Defined(i*e.Type.Size, e.Type.Size) {
 			return undefined
 		}
