@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/wavec/wavec/conformance/internal/compiler"
 	"github.com/wavec/wavec/conformance/internal/llvm"
 	"github.com/wavec/wavec/internal/chip"
 	"github.com/wavec/wavec/sim"
@@ -64,7 +65,7 @@ func TestCalls(t *testing.T) {
 // Where s[0:3] hold the scratch descriptor, LLVM 22's callees read inreg arguments from s16 on, as they should, but its
 // callers write them over the descriptor.
 func llvmMisplacesScalars(c llvm.Chip) bool {
-	return !chip.MustGCN(c.Processor, c.Features()).Has(chip.ArchitectedFlatScratch)
+	return !compiler.Describe(c).Has(chip.ArchitectedFlatScratch)
 }
 
 func link(t *testing.T, chip llvm.Chip, caller, callee side) *sim.Device {

@@ -28,6 +28,7 @@ type command struct {
 var commands = []command{
 	{"run", "run the programs' cases on the emulator, and check their results", run},
 	{"compile", "compile the programs, with the verifiers on", compile},
+	{"quality", "compare the code with llc's, kernel by kernel", quality},
 	{"export", "write each program's IR and LLVM's code object to a folder", export},
 }
 
@@ -64,7 +65,7 @@ func forEach[T any](s selection, f func(*suite.Program) T) []T {
 }
 
 func main() {
-	if len(os.Args) < 3 || sets[os.Args[2]] == nil {
+	if len(os.Args) < 3 {
 		usage()
 	}
 	at := slices.IndexFunc(commands, func(c command) bool { return c.name == os.Args[1] })
@@ -82,7 +83,7 @@ func usage() {
 	for _, c := range commands {
 		fmt.Fprintf(&text, "  %-8s %s\n", c.name, c.summary)
 	}
-	fmt.Fprintf(os.Stderr, "usage: conform COMMAND kernels|typed|matrix|piglit|apps [flags]\n\n%s\nAdd -h to see a command's flags.\n", &text)
+	fmt.Fprintf(os.Stderr, "usage: conform COMMAND SET[,SET] [flags]\n\n%s\nThe sets are kernels, typed, matrix, piglit and apps. Add -h to see a command's flags.\n", &text)
 	os.Exit(2)
 }
 
@@ -104,7 +105,7 @@ func (c command) run(set string, args []string) error {
 	if err != nil {
 		return err
 	}
-	programs, err := sets[set]()
+	programs, err := load(set)
 	if err != nil {
 		return err
 	}
@@ -118,4 +119,18 @@ func (c command) run(set string, args []string) error {
 		return fmt.Errorf("no program of %s matches %q", set, *match)
 	}
 	return work(s)
+}
+
+func load(list string) (all []suite.Program, err error) {
+	for name := range strings.SplitSeq(list, ",") {
+		if sets[name] == nil {
+			usage()
+		}
+		programs, err := sets[name]()
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, programs...)
+	}
+	return all, nil
 }
