@@ -26,11 +26,11 @@ type LaneMask uint64
 func (m LaneMask) Has(lane int) bool { return m>>(lane&63)&1 != 0 }
 
 // Wide is a value of up to 64 bits for each lane: its low and its high dwords.
-type Wide [2]*Lanes
+type Wide struct{ Lo, Hi *Lanes }
 
-func (w Wide) at(i int) uint64 { return uint64(w[0][i&63]) | uint64(w[1][i&63])<<32 }
+func (w Wide) at(i int) uint64 { return uint64(w.Lo[i&63]) | uint64(w.Hi[i&63])<<32 }
 
-func (w Wide) set(i int, x uint64) { w[0][i&63], w[1][i&63] = uint32(x), uint32(x>>32) }
+func (w Wide) set(i int, x uint64) { w.Lo[i&63], w.Hi[i&63] = uint32(x), uint32(x>>32) }
 
 // Operands is the input and output of a Kernel. A narrow source is zero-extended, and
 // the bits of a result beyond its width mean nothing.
@@ -196,11 +196,10 @@ func bit(b bool) uint64 {
 	return 0
 }
 
-// The loops over lanes. They are small enough to be inlined along with their argument,
-// which makes each operation one tight loop.
-
+// each32 is small enough to be inlined along with f, which makes an operation one tight loop.
+// The commonest operations call it so; the others go through dwords, values or flagged.
 func each32(o *Operands, f func(a, b, c uint32) uint32) {
-	a, b, c, d := o.Src[0][0], o.Src[1][0], o.Src[2][0], o.Dst[0]
+	a, b, c, d := o.Src[0].Lo, o.Src[1].Lo, o.Src[2].Lo, o.Dst.Lo
 	for i := range d[:o.N] {
 		d[i] = f(a[i], b[i], c[i])
 	}
@@ -212,8 +211,9 @@ func dwords(f func(a, b, c uint32) uint32) Kernel {
 
 func values(f func(a, b, c uint64, m Mode) uint64) Kernel {
 	return func(o *Operands) {
+		a, b, c, d := o.Src[0], o.Src[1], o.Src[2], o.Dst
 		for i := range o.N {
-			o.Dst.set(i, f(o.Src[0].at(i), o.Src[1].at(i), o.Src[2].at(i), o.Mode))
+			d.set(i, f(a.at(i), b.at(i), c.at(i), o.Mode))
 		}
 	}
 }
@@ -222,9 +222,10 @@ func values(f func(a, b, c uint64, m Mode) uint64) Kernel {
 func flagged(f func(a, b, c uint64, in bool, m Mode) (uint64, bool)) Kernel {
 	return func(o *Operands) {
 		var mask LaneMask
+		a, b, c, d := o.Src[0], o.Src[1], o.Src[2], o.Dst
 		for i := range o.N {
-			x, out := f(o.Src[0].at(i), o.Src[1].at(i), o.Src[2].at(i), o.MaskIn.Has(i), o.Mode)
-			o.Dst.set(i, x)
+			x, out := f(a.at(i), b.at(i), c.at(i), o.MaskIn.Has(i), o.Mode)
+			d.set(i, x)
 			mask |= LaneMask(bit(out)) << (i & 63)
 		}
 		o.MaskOut = mask

@@ -23,31 +23,31 @@ func logic(name string) Kernel {
 	switch name {
 	case "mov_b32", "mov_b16", "accvgpr_read_b32", "accvgpr_write_b32", "accvgpr_mov_b32",
 		"movreld_b32", "movrels_b32", "movrelsd_b32", "movrelsd_2_b32", "cvt_u32_u16":
-		return func(o *Operands) { *o.Dst[0] = *o.Src[0][0] }
+		return func(o *Operands) { *o.Dst.Lo = *o.Src[0].Lo }
 	case "mov_b64":
-		return func(o *Operands) { *o.Dst[0], *o.Dst[1] = *o.Src[0][0], *o.Src[0][1] }
+		return func(o *Operands) { *o.Dst.Lo, *o.Dst.Hi = *o.Src[0].Lo, *o.Src[0].Hi }
 	case "cndmask_b32", "cndmask_b16":
 		return choose
 	case "not_b32", "not_b16":
-		return dwords(func(a, _, _ uint32) uint32 { return ^a })
+		return func(o *Operands) { each32(o, func(a, _, _ uint32) uint32 { return ^a }) }
 	case "and_b32", "and_b16":
-		return dwords(func(a, b, _ uint32) uint32 { return a & b })
+		return func(o *Operands) { each32(o, func(a, b, _ uint32) uint32 { return a & b }) }
 	case "or_b32", "or_b16", "or3_b32":
-		return dwords(func(a, b, c uint32) uint32 { return a | b | c })
+		return func(o *Operands) { each32(o, func(a, b, c uint32) uint32 { return a | b | c }) }
 	case "xor_b32", "xor_b16", "xor3_b32":
-		return dwords(func(a, b, c uint32) uint32 { return a ^ b ^ c })
+		return func(o *Operands) { each32(o, func(a, b, c uint32) uint32 { return a ^ b ^ c }) }
 	case "xnor_b32":
-		return dwords(func(a, b, _ uint32) uint32 { return ^(a ^ b) })
+		return func(o *Operands) { each32(o, func(a, b, _ uint32) uint32 { return ^(a ^ b) }) }
 	case "and_or_b32":
-		return dwords(func(a, b, c uint32) uint32 { return a&b | c })
+		return func(o *Operands) { each32(o, func(a, b, c uint32) uint32 { return a&b | c }) }
 	case "bfi_b32":
-		return dwords(func(a, b, c uint32) uint32 { return a&b | ^a&c })
+		return func(o *Operands) { each32(o, func(a, b, c uint32) uint32 { return a&b | ^a&c }) }
 	}
 	return nil
 }
 
 func choose(o *Operands) {
-	a, b, d, mask := o.Src[0][0], o.Src[1][0], o.Dst[0], o.MaskIn
+	a, b, d, mask := o.Src[0].Lo, o.Src[1].Lo, o.Dst.Lo, o.MaskIn
 	for i := range d[:o.N] {
 		d[i] = a[i] ^ (a[i]^b[i])&-uint32(mask&1)
 		mask >>= 1
@@ -57,42 +57,47 @@ func choose(o *Operands) {
 func shift(name string) Kernel {
 	switch name {
 	case "lshlrev_b32":
-		return dwords(func(a, b, _ uint32) uint32 { return b << (a & 31) })
+		return func(o *Operands) { each32(o, func(a, b, _ uint32) uint32 { return b << (a & 31) }) }
 	case "lshrrev_b32":
-		return dwords(func(a, b, _ uint32) uint32 { return b >> (a & 31) })
+		return func(o *Operands) { each32(o, func(a, b, _ uint32) uint32 { return b >> (a & 31) }) }
 	case "ashrrev_i32":
-		return dwords(func(a, b, _ uint32) uint32 { return uint32(int32(b) >> (a & 31)) })
+		return func(o *Operands) { each32(o, func(a, b, _ uint32) uint32 { return uint32(int32(b) >> (a & 31)) }) }
 	case "lshl_or_b32":
-		return dwords(func(a, b, c uint32) uint32 { return a<<(b&31) | c })
+		return func(o *Operands) { each32(o, func(a, b, c uint32) uint32 { return a<<(b&31) | c }) }
 	case "lshl_add_u32":
-		return dwords(func(a, b, c uint32) uint32 { return a<<(b&31) + c })
+		return func(o *Operands) { each32(o, func(a, b, c uint32) uint32 { return a<<(b&31) + c }) }
 	case "add_lshl_u32":
-		return dwords(func(a, b, c uint32) uint32 { return (a + b) << (c & 31) })
+		return func(o *Operands) { each32(o, func(a, b, c uint32) uint32 { return (a + b) << (c & 31) }) }
 	case "alignbit_b32":
-		return dwords(func(a, b, c uint32) uint32 { return uint32((uint64(a)<<32 | uint64(b)) >> (c & 31)) })
+		return func(o *Operands) { each32(o, func(a, b, c uint32) uint32 { return uint32((uint64(a)<<32 | uint64(b)) >> (c & 31)) }) }
 	case "alignbyte_b32":
-		return dwords(func(a, b, c uint32) uint32 { return uint32((uint64(a)<<32 | uint64(b)) >> (c & 3 * 8)) })
+		return func(o *Operands) { each32(o, func(a, b, c uint32) uint32 { return uint32((uint64(a)<<32 | uint64(b)) >> (c & 3 * 8)) }) }
 	case "lshl_add_u64":
-		return values(func(a, b, c uint64, _ Mode) uint64 {
-			if b&7 > 4 { // the manual treats larger counts as zero
-				b = 0
-			}
-			return a<<(b&7) + c
-		})
+		return shiftAndAdd64
 	}
 	return nil
+}
+
+func shiftAndAdd64(o *Operands) {
+	a, count, c, d := o.Src[0], o.Src[1].Lo, o.Src[2], o.Dst
+	for i, n := range count[:o.N] {
+		if n &= 7; n > 4 { // the manual treats larger counts as zero
+			n = 0
+		}
+		d.set(i, a.at(i)<<n+c.at(i))
+	}
 }
 
 func wrapping(name string) Kernel {
 	switch name {
 	case "add_u32", "add3_u32":
-		return dwords(func(a, b, c uint32) uint32 { return a + b + c })
+		return func(o *Operands) { each32(o, func(a, b, c uint32) uint32 { return a + b + c }) }
 	case "sub_u32":
-		return dwords(func(a, b, _ uint32) uint32 { return a - b })
+		return func(o *Operands) { each32(o, func(a, b, _ uint32) uint32 { return a - b }) }
 	case "mul_lo_u32", "mul_lo_i32":
-		return dwords(func(a, b, _ uint32) uint32 { return a * b })
+		return func(o *Operands) { each32(o, func(a, b, _ uint32) uint32 { return a * b }) }
 	case "xad_u32":
-		return dwords(func(a, b, c uint32) uint32 { return (a ^ b) + c })
+		return func(o *Operands) { each32(o, func(a, b, c uint32) uint32 { return (a ^ b) + c }) }
 	}
 	return nil
 }
@@ -176,7 +181,7 @@ func countLowerLanes(firstLane int) Kernel {
 	return func(o *Operands) {
 		for i := range o.N {
 			lower := uint32((uint64(1)<<i - 1) >> firstLane)
-			o.Dst[0][i] = uint32(bits.OnesCount32(o.Src[0][0][i]&lower)) + o.Src[1][0][i]
+			o.Dst.Lo[i] = uint32(bits.OnesCount32(o.Src[0].Lo[i]&lower)) + o.Src[1].Lo[i]
 		}
 	}
 }

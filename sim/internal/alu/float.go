@@ -143,7 +143,7 @@ func withFastPath(stem string, f fp.Format, exact Kernel) Kernel {
 	return func(o *Operands) {
 		fast(o)
 		var nan uint32
-		for _, x := range o.Dst[0][:o.N] {
+		for _, x := range o.Dst.Lo[:o.N] {
 			nan |= 0x7f800000 - x&0x7fffffff
 		}
 		if int32(nan) < 0 || o.Mode.Rounding(fp.Single) != fp.Nearest {
@@ -157,11 +157,11 @@ func single(bits uint32) float32 { return math.Float32frombits(bits) }
 func hostSingle(stem string) Kernel {
 	switch stem {
 	case "add":
-		return dwords(func(a, b, _ uint32) uint32 { return math.Float32bits(single(a) + single(b)) })
+		return func(o *Operands) { each32(o, func(a, b, _ uint32) uint32 { return math.Float32bits(single(a) + single(b)) }) }
 	case "sub":
-		return dwords(func(a, b, _ uint32) uint32 { return math.Float32bits(single(a) - single(b)) })
+		return func(o *Operands) { each32(o, func(a, b, _ uint32) uint32 { return math.Float32bits(single(a) - single(b)) }) }
 	case "mul":
-		return dwords(func(a, b, _ uint32) uint32 { return math.Float32bits(single(a) * single(b)) })
+		return func(o *Operands) { each32(o, func(a, b, _ uint32) uint32 { return math.Float32bits(single(a) * single(b)) }) }
 	case "fma", "fmac", "fmaak", "fmamk":
 		return dwords(func(a, b, c uint32) uint32 {
 			product, addend := float64(single(a))*float64(single(b)), float64(single(c))

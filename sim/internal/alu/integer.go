@@ -30,9 +30,10 @@ func integer(stem string, t intType, saturate bool) Kernel {
 		lo, hi = result.limits()
 	}
 	return func(o *Operands) {
+		a, b, c, d := o.Src[0], o.Src[1], o.Src[2], o.Dst
 		for i := range o.N {
-			x := f(t.extend(o.Src[0].at(i)), t.extend(o.Src[1].at(i)), result.extend(o.Src[2].at(i)))
-			o.Dst.set(i, uint64(min(max(x, lo), hi)))
+			x := f(t.extend(a.at(i)), t.extend(b.at(i)), result.extend(c.at(i)))
+			d.set(i, uint64(min(max(x, lo), hi)))
 		}
 	}
 }
@@ -107,7 +108,7 @@ func carrying(stem string, t intType, saturate bool) Kernel {
 
 func addOrSubtract(first, second int, sign int64, saturate bool) Kernel {
 	return func(o *Operands) {
-		a, b, d := o.Src[first][0], o.Src[second][0], o.Dst[0]
+		a, b, d := o.Src[first].Lo, o.Src[second].Lo, o.Dst.Lo
 		var mask LaneMask
 		for i := range d[:o.N] {
 			x := int64(a[i]) + sign*(int64(b[i])+int64(o.MaskIn>>(i&63)&1))

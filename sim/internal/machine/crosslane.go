@@ -56,8 +56,8 @@ func (m *laneMoves) gather(dst, src *vector, exec alu.LaneMask) {
 
 // move writes a permutation of src to dst.
 func (w *wave) move(dst, src isa.Operand, m *laneMoves) {
-	m.gather(&w.permuted[0], &w.vectorsOf(src)[0], w.exec)
-	w.vectorsOf(dst)[0].merge(&w.permuted[0], m.written(w.exec))
+	m.gather(&w.trial[0], &w.vectorsOf(src)[0], w.exec)
+	w.vectorsOf(dst)[0].merge(&w.trial[0], m.written(w.exec))
 }
 
 // dpp returns the permutation of an instruction's first source, or nil.

@@ -7,17 +7,16 @@ import (
 )
 
 // wide is a value of up to 64 bits for each lane.
-type wide [2]*vector
+type wide struct{ lo, hi *vector }
 
-func (v wide) lanes() alu.Wide { return alu.Wide{&v[0].bits, &v[1].bits} }
+func (v wide) lanes() alu.Wide { return alu.Wide{Lo: &v.lo.bits, Hi: &v.hi.bits} }
 
-func (v wide) undefined() alu.LaneMask { return v[0].undefined | v[1].undefined }
+func (v wide) undefined() alu.LaneMask { return v.lo.undefined | v.hi.undefined }
 
 // temporaries is room for the operands of one instruction.
 type temporaries struct {
 	zero     vector
 	sources  [3][2]vector
-	permuted [2]vector
 	refilled [3][2]vector
 	trial    [2]vector
 	results  [2]result
@@ -91,72 +90,91 @@ func (s *source) shape(x word) word {
 
 // fetchSource returns the first n lanes of a source, in tmp unless they can be read in place.
 func (w *wave) fetchSource(s *source, tmp *[2]vector, n int) wide {
-	v := wide{&w.zero, &w.zero}
-	last := s.dwords - 1
-	switch {
-	case s.dwords == 0:
-	case s.IsVector():
-		slot := w.limits.slot(s.Reg)
-		for i := range s.dwords {
-			v[i] = &w.vectors[slot+i]
-			if s.moves != nil {
-				s.moves.gather(&w.permuted[i], v[i], w.exec)
-				v[i] = &w.permuted[i]
-			}
-		}
-		if s.shaped {
-			s.shapeLanes(&tmp[last], v[last], n)
-			v[last] = &tmp[last]
-		}
-	default:
-		x := join(undefinedWord, undefinedWord) // for an index out of range
-		if s.Kind != isa.None {
-			x = w.scalar(s.Operand)
-		}
-		for i := range s.dwords {
-			part := x.dword(i)
-			if i == last && s.shaped {
-				part = s.shape(part)
-			}
-			if part != (word{}) {
-				tmp[i].fill(n, part)
-				v[i] = &tmp[i]
-			}
-		}
+	switch s.dwords {
+	case 0:
+		return wide{&w.zero, &w.zero}
+	case 1:
+		return wide{w.fetchDword(s, 0, &tmp[0], n), &w.zero}
 	}
-	return v
+	return wide{w.fetchDword(s, 0, &tmp[0], n), w.fetchDword(s, 1, &tmp[1], n)}
 }
 
+func (w *wave) fetchDword(s *source, i int, tmp *vector, n int) *vector {
+	shaped := s.shaped && i == s.dwords-1
+	if s.IsVector() {
+		v := &w.vectors[w.limits.slot(s.Reg)+i]
+		if s.moves != nil {
+			s.moves.gather(tmp, v, w.exec)
+			v = tmp
+		}
+		if shaped {
+			s.shapeLanes(tmp, v, n)
+			v = tmp
+		}
+		return v
+	}
+	x := undefinedWord // for an index out of range
+	if s.Kind != isa.None {
+		x = w.scalar(s.Operand).dword(i)
+	}
+	if shaped {
+		x = s.shape(x)
+	}
+	if x == (word{}) {
+		return &w.zero
+	}
+	tmp.fill(n, x)
+	return tmp
+}
+
+// shapeLanes applies the modifiers. dst may be src.
 func (s *source) shapeLanes(dst, src *vector, n int) {
-	if s.signed || s.paired || s.fromHalf || src.undefined&firstLanes(n) != 0 {
-		dst.undefined = 0
+	if s.signed || s.paired || s.fromHalf {
 		for lane := range n {
 			dst.set(lane, s.shape(src.at(lane)))
 		}
 		return
 	}
-	shift, keep := s.shift&31, uint32(uint64(1)<<s.width-1)&^s.clear
+	shift, keep, flip := s.shift&31, uint32(uint64(1)<<s.width-1)&^s.clear, s.flip
 	for i, x := range src.bits[:n] {
-		dst.bits[i] = x>>shift&keep ^ s.flip
+		dst.bits[i] = x>>shift&keep ^ flip
 	}
-	dst.undefined = 0
+	var undefined alu.LaneMask
+	for m := src.undefined & firstLanes(n); m != 0; m &= m - 1 {
+		poison := src.poison[lowest(m)] >> shift & keep
+		dst.poison[lowest(m)] = poison
+		undefined |= alu.LaneMask(bit(poison != 0)) << lowest(m)
+	}
+	dst.undefined = undefined
 }
 
 // flush returns v with its denormals turned into zeros, in tmp if there are any.
 func flush(v wide, f fp.Format, tmp *[2]vector, n int) wide {
+	if f == fp.Single && !hasDenormals(v.lo.bits[:n]) {
+		return v
+	}
 	for lane := range n {
-		x := uint64(v[0].bits[lane])
+		x := uint64(v.lo.bits[lane])
 		if f == fp.Double {
-			x |= uint64(v[1].bits[lane]) << 32
+			x |= uint64(v.hi.bits[lane]) << 32
 		}
 		if f.IsDenormal(x) {
-			tmp[0], tmp[1] = *v[0], *v[1]
+			tmp[0], tmp[1] = *v.lo, *v.hi
 			v = wide{&tmp[0], &tmp[1]}
 			x = f.Flush(x)
 			tmp[0].bits[lane], tmp[1].bits[lane] = uint32(x), uint32(x>>32)
 		}
 	}
 	return v
+}
+
+// hasDenormals is a quick test of single-precision values.
+func hasDenormals(lanes []uint32) bool {
+	var found uint64
+	for _, x := range lanes {
+		found |= uint64(x<<1-1) - (1<<24 - 1)
+	}
+	return int64(found) < 0
 }
 
 // destination says how a result gets into its register.

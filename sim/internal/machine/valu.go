@@ -135,7 +135,7 @@ func (w *wave) compute(op *operation, r *result) {
 	out := wide{&r.value[0], &r.value[1]}
 	o.Dst = out.lanes()
 	op.Run(o)
-	r.mask, out[0].undefined, out[1].undefined = value{bits: uint64(o.MaskOut)}, 0, 0
+	r.mask, out.lo.undefined, out.hi.undefined = value{bits: uint64(o.MaskOut)}, 0, 0
 	if undefined &= r.lanes; undefined != 0 {
 		w.spreadPoison(op, &in, maskIn, r, undefined)
 	}
@@ -154,12 +154,13 @@ func (w *wave) spreadPoison(op *operation, in *[3]wide, maskIn value, r *result,
 	}
 	for fill := tainted; ; fill = (fill - 1) & tainted { // every subset
 		for i, v := range in {
-			for half := 0; half < op.src[i].dwords && tainted>>i&1 != 0; half++ {
-				refilled := &w.refilled[i][half].bits
-				for lane := range o.N {
-					refilled[lane] = uint32(join(v[half].at(lane), word{}).filled(fill >> i))
-				}
-				o.Src[i][half] = refilled
+			if tainted>>i&1 == 0 {
+				continue
+			}
+			o.Src[i] = wide{&w.refilled[i][0], &w.refilled[i][1]}.lanes()
+			for lane := range o.N {
+				x := join(v.lo.at(lane), v.hi.at(lane)).filled(fill >> i)
+				o.Src[i].Lo[lane], o.Src[i].Hi[lane] = uint32(x), uint32(x>>32)
 			}
 		}
 		o.MaskIn = alu.LaneMask(maskIn.filled(fill >> len(in)))
@@ -178,8 +179,8 @@ func (w *wave) spreadPoison(op *operation, in *[3]wide, maskIn value, r *result,
 	}
 	// A few samples rarely hit the value that a wholly undefined one is compared with.
 	for i := 0; i < 2 && op.compares; i++ {
-		for m := lanes & in[i][0].undefined; m != 0; m &= m - 1 {
-			if in[i][0].at(lowest(m)).Poison|op.src[i].clear == ^uint32(0) {
+		for m := lanes & in[i].lo.undefined; m != 0; m &= m - 1 {
+			if in[i].lo.at(lowest(m)).Poison|op.src[i].clear == ^uint32(0) {
 				r.mask.poison |= 1 << lowest(m)
 			}
 		}
@@ -191,6 +192,9 @@ func (w *wave) modifyOutput(op *operation, r *result, n int) {
 	f, gfx12 := op.format, w.chip.Gen() >= chip.GFX12
 	flushes := op.Denormals == alu.Flushed || op.Denormals != alu.Kept && w.mode.FlushesOutput(f)
 	scales := op.omod != isa.Mul1 && (gfx12 || w.mode&alu.IEEE == 0 && (flushes || w.mode.FlushesOutput(f)))
+	if flushes && f == fp.Single && !scales {
+		flushes = hasDenormals(r.value[0].bits[:n])
+	}
 	if !flushes && !scales && !op.clamp && !op.toHalf {
 		return
 	}
