@@ -197,8 +197,6 @@ func (l *registerLimits) slot(r isa.Reg) int {
 	return r.Index()
 }
 
-func (l *registerLimits) tooFew(sgprs, vgprs int) bool { return sgprs > l.sgprs || vgprs > l.vgprs }
-
 // admit returns an error if the instruction names a register that the wave does not have.
 func (l *registerLimits) admit(in *code.Inst) error {
 	for _, operands := range [][]isa.Operand{in.Reads, in.Writes} {

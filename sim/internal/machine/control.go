@@ -256,6 +256,7 @@ func (w *wave) setHardwareRegister(id int32, x word) {
 		w.fail(fault.Poison, "the new MODE is undefined")
 	case id == hwMode:
 		w.mode = alu.Mode(x.Bits)
+	case id == hwTrapStatus: // no exception is ever recorded
 	case id == hwFlatScratchLo || id == hwFlatScratchHi:
 		w.scalars[isa.FlatScratch+isa.Reg(id-hwFlatScratchLo)] = x
 	default:

@@ -93,12 +93,10 @@ func (w *wave) scratchOffset() uint64 {
 	return uint64(w.index+1) * ((w.scratchPerLane()*uint64(w.fields.WaveSize))/granule + 1) * granule
 }
 
-// preload writes the registers that the descriptor asks for.
+// preload writes the registers that the descriptor asks for. LLVM asks for more than it allocates when it has
+// no use for them, so that is no fault until an instruction names one.
 func (w *wave) preload() {
 	regs := &w.fields.Registers
-	if w.limits.tooFew(regs.SGPRs, regs.VGPRs) {
-		w.fail(fault.Limit, "the descriptor preloads %d SGPRs and %d VGPRs, which is more than it allocates", regs.SGPRs, regs.VGPRs)
-	}
 	if w.chip.Has(chip.UserSGPRInit16Bug) && w.fields.WaveSize == 32 && regs.SGPRs < chip.MaxUserSGPRs {
 		w.fail(fault.Limit, "the descriptor preloads %d SGPRs, and this chip needs at least 16 in wave32", regs.SGPRs)
 	}
