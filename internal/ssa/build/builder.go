@@ -5,9 +5,8 @@
 // one. A Rewriter walks one body and writes another through a Builder; it is
 // the skeleton of every pass.
 //
-// No rule brings in an operation or a type that legal form lacks unless it was
-// there already, so a Builder serves before and after legalisation. Shift
-// amounts are taken modulo the width, as the hardware takes them.
+// Unless General is set, the rules keep legal code legal. Shift amounts are
+// taken modulo the width, as the hardware takes them.
 package build
 
 import (
@@ -22,6 +21,8 @@ type Builder struct {
 	Pos ssa.Pos   // given to new instructions
 	// GroupSize bounds the work-item IDs on each axis; 0 means 1024. Start keeps it.
 	GroupSize [3]uint32
+	// General says that the body is not in legal form. Start keeps it.
+	General bool
 
 	values []valueInfo
 	table  []slot // open addressing; its length is a power of two
@@ -76,6 +77,11 @@ func (b *Builder) Emit(in ssa.Inst, args ...ssa.Value) ssa.Value {
 		b.clobber()
 		return b.append(&in, args)
 	}
+	if in.Op == ssa.Build {
+		if v := b.simplifyBuild(in.Type, args); v != 0 {
+			return v
+		}
+	}
 	if n := len(args); n == 0 || n > 3 || b.nested >= maxNesting {
 		return b.number(&in, args)
 	}
@@ -110,14 +116,19 @@ func (b *Builder) Binary(op ssa.Op, x, y ssa.Value) ssa.Value {
 	return b.Op(op, b.F.Type(x), x, y)
 }
 
-// WithConst emits an integer operation on x and a constant. A shift of an i64
-// by a constant is given an i32 amount, as in legal form.
+// WithConst emits an integer operation on x and a constant. In legal form
+// a shift of an i64 is given an i32 amount.
 func (b *Builder) WithConst(op ssa.Op, x ssa.Value, c uint64) ssa.Value {
-	t := b.F.Type(x)
-	if t == ssa.I64 && (op == ssa.Shl || op == ssa.LShr || op == ssa.AShr) {
-		return b.Op(op, t, x, b.Const(ssa.I32, c))
+	return b.Flagged(op, 0, x, c)
+}
+
+// Flagged is WithConst for an operation that has flags.
+func (b *Builder) Flagged(op ssa.Op, flags ssa.Flags, x ssa.Value, c uint64) ssa.Value {
+	t, amount := b.F.Type(x), b.F.Type(x)
+	if t == ssa.I64 && !b.General && (op == ssa.Shl || op == ssa.LShr || op == ssa.AShr) {
+		amount = ssa.I32
 	}
-	return b.Op(op, t, x, b.Const(t, c))
+	return b.Emit(ssa.Inst{Op: op, Type: t, Flags: flags}, x, b.Const(amount, c))
 }
 
 // Const returns the scalar constant with the low bits of bits.
