@@ -127,7 +127,10 @@ func (e *encoder) dual(s Set, in *Inst) {
 		if _, constant := dualSources(h.Op); constant >= 0 {
 			e.literal(second, &h.Src[constant], F32)
 		}
-		for _, o := range h.Src {
+		for j, o := range h.Src {
+			if j == 2 && h.Op == VCndmaskB32 {
+				o.Size = 2 // the mask is read apart from vcc_lo as a number
+			}
 			e.read(o)
 			e.require(o.Mods&^spellings == 0, first, "the halves of a pair take no modifiers")
 		}

@@ -10,15 +10,16 @@ const maxAttr = 32
 // An encoder builds one instruction. It goes on after a fault, and keeps the first.
 type encoder struct {
 	view
-	w       Word
-	size    int       // of w, in bytes
-	extra   [3]uint32 // what follows: a literal, or the further addresses of an image
-	extras  int
-	flags   Flags // of the instruction, not yet placed
-	bus     [4]Operand
-	busUse  int // scalar registers read so far, which bus lists
-	problem string
-	slot    int
+	w            Word
+	size         int       // of w, in bytes
+	extra        [3]uint32 // what follows: a literal, or the further addresses of an image
+	extras       int
+	literalWidth int
+	flags        Flags // of the instruction, not yet placed
+	bus          [4]Operand
+	busUse       int // scalar registers read so far, which bus lists
+	problem      string
+	slot         int
 }
 
 // Append appends the encoding of in to buf. It returns an *Error, and buf as it was, unless the chip has
@@ -258,7 +259,8 @@ func (e *encoder) literal(slot int, o *Operand, t Type) {
 	e.require(o.Kind == Constant, slot, expected[InConst])
 	e.require(ok, slot, "the constant does not fit in the operand's 32-bit literal")
 	e.require(e.extras == 0 || e.extra[0] == word, slot, "an instruction can have only one literal")
-	e.extra[0], e.extras = word, 1
+	e.require(e.extras == 0 || e.literalWidth == max(t.Width(), 32) || !e.info.Format.IsVALU(), slot, "operands of different sizes cannot share a literal")
+	e.extra[0], e.extras, e.literalWidth = word, 1, max(t.Width(), 32)
 }
 
 // put encodes the operand in a slot, which may be any source, into the field b.

@@ -203,7 +203,7 @@ func (p *printer) constant(o Operand, t Type, fixed bool) {
 
 // looksInline reports whether LLVM would take a literal, written as it is, for an inline constant.
 func (p *printer) looksInline(t Type, word uint32) bool {
-	return t == F64 && word <= 64 || t == I16 && p.rule(Src0).Type == F16 && word < 0xff00 && p.IsInline(F16, uint64(word))
+	return t == F64 && word <= 64 || t == I16 && (p.rule(Src0).Type == F16 || p.rule(Dst0).Type == PkF32) && word < 0xff00 && p.IsInline(F16, uint64(word))
 }
 
 func (p *printer) dual(s Set, in *Inst) {

@@ -39,7 +39,7 @@ func probe(v variant, insts []*instruction) {
 
 func (p *prober) run() {
 	for i, r := range p.assemble(p.lines) {
-		if r.ok() {
+		if r.ok() && !strings.Contains(r.text, "/*") {
 			p.accepted[i](r)
 		}
 	}
