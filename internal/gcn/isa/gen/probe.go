@@ -132,7 +132,9 @@ func (p *prober) modifiers(in *instruction) {
 		})
 	}
 	trait := func(modifier, trait string) { shown(modifier, func() { in.traits = append(in.traits, trait) }) }
-	shown("clamp", func() { in.flags |= isa.Clamp })
+	if p.family > isa.GFX7 || in.slots[isa.Dst1].Type == isa.NoType { // the second result has that bit
+		shown("clamp", func() { in.flags |= isa.Clamp })
+	}
 	if in.format == isa.VINTRP {
 		shown("high", func() { in.flags |= isa.High })
 	}
