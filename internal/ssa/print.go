@@ -134,7 +134,7 @@ func (p *printer) inst(v Value) string {
 func (p *printer) details(in *Inst) []string {
 	one := func(format string, args ...any) []string { return []string{fmt.Sprintf(format, args...)} }
 	switch in.Op {
-	case Phi, Jump, Branch, Switch:
+	case Phi, Jump, Branch, Switch, Return, Unreachable:
 		return nil
 	case ICmp, FCmp:
 		return one("%v", in.Pred())
