@@ -179,14 +179,16 @@ func (p *printer) attributes(id codeobj.SymbolID) {
 	if visibility := [...]string{"", "internal", "hidden", "protected"}[s.Visibility&3]; visibility != "" {
 		p.printf("\t.%s %s\n", visibility, name)
 	}
-	if s.Binding == elf.STB_WEAK {
+	switch s.Binding {
+	case elf.STB_WEAK:
 		p.printf("\t.weak %s\n", name)
-	} else if s.Binding == elf.STB_GLOBAL {
+	case elf.STB_GLOBAL:
 		p.printf("\t.globl %s\n", name)
 	}
-	if s.Type == elf.STT_FUNC {
+	switch s.Type {
+	case elf.STT_FUNC:
 		p.printf("\t.type %s,@function\n", name)
-	} else if s.Type == elf.STT_OBJECT {
+	case elf.STT_OBJECT:
 		p.printf("\t.type %s,@object\n", name)
 	}
 }
