@@ -35,6 +35,7 @@ type Rewriter struct {
 
 	args    []ssa.Value
 	targets []ssa.Block
+	origins []ssa.Block
 }
 
 // mapping is a value's only part, or else a range of Rewriter.parts.
@@ -162,7 +163,7 @@ func (r *Rewriter) Target(block ssa.Block) ssa.Block {
 // Set maps the source value v to one new value.
 func (r *Rewriter) Set(v, to ssa.Value) { r.mapped[v] = mapping{only: [1]ssa.Value{to}, count: 1} }
 
-// Get returns the one new value that v maps to.
+// Get returns the new value that v maps to, or the first of several.
 func (r *Rewriter) Get(v ssa.Value) ssa.Value { return r.mapped[v].only[0] }
 
 // SetParts maps the source value v to any number of new values.
@@ -172,6 +173,7 @@ func (r *Rewriter) SetParts(v ssa.Value, parts ...ssa.Value) {
 		return
 	}
 	r.mapped[v] = mapping{first: uint32(len(r.parts)), count: uint32(len(parts))}
+	copy(r.mapped[v].only[:], parts)
 	r.parts = append(r.parts, parts...)
 }
 
@@ -229,12 +231,25 @@ func (r *Rewriter) gather(v ssa.Value, block ssa.Block, part int) {
 	for i, from := range r.Src.EdgesOf(v) {
 		r.blocks[from].incoming = r.Src.Arg(v, i)
 	}
-	r.args, r.targets = r.args[:0], r.targets[:0]
-	for e := r.Builder.blocks[r.blocks[block].start].firstEdge; e != 0; e = r.edges[e].next {
-		r.targets = append(r.targets, r.edges[e].from)
-		r.args = append(r.args, r.Parts(r.blocks[r.edges[e].origin].incoming)[part])
+	r.args = r.args[:0]
+	_, origins := r.Incoming(block)
+	for _, origin := range origins {
+		r.args = append(r.args, r.Parts(r.blocks[origin].incoming)[part])
 	}
 }
+
+// Incoming returns the new blocks that so far branch to the counterpart of a source
+// block, and the source block that each stands for. The next call reuses the storage.
+func (r *Rewriter) Incoming(block ssa.Block) (from, origins []ssa.Block) {
+	r.targets, r.origins = r.targets[:0], r.origins[:0]
+	for e := r.Builder.blocks[r.blocks[block].start].firstEdge; e != 0; e = r.edges[e].next {
+		r.targets, r.origins = append(r.targets, r.edges[e].from), append(r.origins, r.edges[e].origin)
+	}
+	return r.targets, r.origins
+}
+
+// Sealed reports whether all edges into the current source block have been made.
+func (r *Rewriter) Sealed() bool { return r.sealed }
 
 // Copy rewrites any instruction as itself, and maps v to the result.
 func (r *Rewriter) Copy(v ssa.Value) ssa.Value {

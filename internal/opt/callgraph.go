@@ -1,0 +1,158 @@
+package opt
+
+import "github.com/wavec/wavec/internal/ssa"
+
+// A call is costly on a GPU, so all that may be inlined is, within these limits on instructions.
+const (
+	maxSharedCallee = 20_000    // for a function that has several call sites
+	maxCaller       = 250_000   // beyond which a function takes in no more
+	maxModuleGrowth = 4_000_000 // beyond which the two limits above shrink
+)
+
+// orderCalls lists the functions, callees first, and finds the recursive ones,
+// by Tarjan's search for strongly connected components.
+func (p *planner) orderCalls() {
+	type frame struct {
+		fn          ssa.Symbol
+		next, place int // the call to follow next; where fn lies in open
+	}
+	var stack []frame
+	var open []ssa.Symbol
+	const closed = int(^uint(0) >> 1)
+	low := make([]int, len(p.symbols)) // the lowest place in open that a function reaches, plus one
+	push := func(s ssa.Symbol) {
+		stack, open = append(stack, frame{fn: s, place: len(open)}), append(open, s)
+		low[s] = len(open)
+	}
+	for root := range p.symbols {
+		if p.symbols[root].scanned && low[root] == 0 && hasBody(&p.Module.Symbols[root]) {
+			push(ssa.Symbol(root))
+		}
+		for len(stack) > 0 {
+			top := &stack[len(stack)-1]
+			info := &p.symbols[top.fn]
+			if top.next < len(info.calls) {
+				callee := info.calls[top.next].callee
+				if low[callee] == 0 && hasBody(&p.Module.Symbols[callee]) {
+					push(callee)
+					continue
+				}
+				top.next++
+				if low[callee] != 0 && low[callee] != closed {
+					info.recursive, low[top.fn] = true, min(low[top.fn], low[callee])
+				}
+				continue
+			}
+			if low[top.fn] == top.place+1 {
+				for i := len(open) - 1; i >= top.place; i-- {
+					low[open[i]] = closed
+					p.order = append(p.order, open[i])
+				}
+				open = open[:top.place]
+			}
+			stack = stack[:len(stack)-1]
+		}
+	}
+}
+
+func (p *planner) chooseInlining() {
+	for shrink := 0; ; shrink += 3 {
+		for _, s := range p.order {
+			p.chooseCalls(&p.symbols[s], maxSharedCallee>>shrink, maxCaller>>shrink)
+		}
+		if p.findEmitted() <= maxModuleGrowth {
+			break
+		}
+	}
+	for _, s := range p.order {
+		if info := &p.symbols[s]; info.emitted {
+			p.Funcs = append(p.Funcs, p.describe(s))
+			info.index = int32(len(p.Funcs))
+		}
+	}
+}
+
+func (p *planner) chooseCalls(caller *symbolInfo, calleeLimit, callerLimit int) {
+	caller.grown = caller.size
+	for i := range caller.calls {
+		c := &caller.calls[i]
+		callee, g := &p.symbols[c.callee], &p.Module.Symbols[c.callee]
+		attrs := g.Func.Attrs
+		c.inline = c.possible && hasBody(g) && isFinal(g) && !isKernel(g) && !g.Func.Variadic &&
+			!callee.recursive && callee.has&hasDynamicStack == 0 && !attrs.NoInline &&
+			(attrs.AlwaysInline || p.Optimize && !p.NoInline && (callee.callers == 1 || callee.grown <= calleeLimit)) &&
+			caller.grown-caller.size+callee.grown <= callerLimit
+		if c.inline {
+			caller.grown += callee.grown
+		}
+	}
+}
+
+// findEmitted marks what the object needs, and returns by how much inlining makes its code grow.
+func (p *planner) findEmitted() (growth int) {
+	for s := range p.symbols {
+		p.symbols[s].emitted = false
+	}
+	var work []ssa.Symbol
+	p.newSearch()
+	reach := func(s ssa.Symbol, emit bool) {
+		info := &p.symbols[s]
+		if emit && !isDefined(&p.Module.Symbols[s]) {
+			return
+		}
+		if emit && !info.emitted {
+			info.emitted = true
+			growth += info.grown - info.size
+		}
+		if p.visit(s) {
+			work = append(work, s)
+		}
+	}
+	for _, s := range p.roots {
+		reach(s, true)
+	}
+	for ; len(work) > 0; work = work[1:] {
+		info := &p.symbols[work[0]]
+		for _, c := range info.calls {
+			reach(c.callee, !c.inline)
+		}
+		for _, s := range info.refs {
+			reach(s, true)
+		}
+	}
+	return growth
+}
+
+// describe sums up a function and all that is inlined into it.
+func (p *planner) describe(s ssa.Symbol) Func {
+	f := Func{Symbol: s, Recursive: p.symbols[s].recursive}
+	p.newSearch()
+	for i := -1; i < len(f.inlined); i++ {
+		for _, c := range p.part(&f, i).calls {
+			if c.inline && p.visit(c.callee) {
+				f.inlined = append(f.inlined, c.callee)
+			}
+		}
+	}
+	p.newSearch()
+	for i := -1; i < len(f.inlined); i++ {
+		part := p.part(&f, i)
+		f.Inputs |= part.inputs
+		f.UnknownCallee = f.UnknownCallee || part.has&hasIndirectCalls != 0
+		for _, c := range part.calls {
+			if g := &p.Module.Symbols[c.callee]; !c.inline && p.visit(c.callee) {
+				f.Callees = append(f.Callees, c.callee)
+				f.UnknownCallee = f.UnknownCallee || !isDefined(g) || !isFinal(g)
+			}
+		}
+	}
+	return f
+}
+
+// part returns the i-th function inlined into f, or f's own for -1.
+func (p *Plan) part(f *Func, i int) *symbolInfo {
+	if i < 0 {
+		return &p.symbols[f.Symbol]
+	}
+	return &p.symbols[f.inlined[i]]
+}

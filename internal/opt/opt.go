@@ -1,0 +1,147 @@
+// Package opt is the middle end: it takes a module as read, and gives each
+// function in the legal form that instruction selection takes.
+//
+// NewPlan makes the decisions that concern the whole module. A Workspace then
+// takes one function at a time through the passes in the table below. Most
+// input has been through LLVM's optimiser, so a pass runs only when the
+// function has something for it, and the effort goes into what legalisation
+// exposes.
+package opt
+
+import (
+	"errors"
+
+	"github.com/wavec/wavec/internal/legal"
+	"github.com/wavec/wavec/internal/ssa"
+	"github.com/wavec/wavec/internal/ssa/build"
+)
+
+var passes = [...]struct {
+	name     string
+	optional bool // skipped without Config.Optimize
+	wanted   func(*Workspace) bool
+	run      func(*Workspace) error
+}{
+	{"inline", false, (*Workspace).hasInlinedCalls, (*Workspace).inline},
+	{"promote allocas", true, (*Workspace).hasAllocas, (*Workspace).promoteAllocas},
+	{"infer address spaces", true, (*Workspace).hasFlatPointers, (*Workspace).inferSpaces},
+	{"mark invariant loads", true, nil, (*Workspace).markInvariantLoads},
+	{"legalise", false, nil, (*Workspace).legalise},
+	{"simplify", true, nil, (*Workspace).simplify},
+	{"sweep", false, nil, (*Workspace).sweep},
+}
+
+// Target is what the compile of one function needs beyond the plan.
+type Target struct {
+	Caps       legal.Caps
+	ArgOffsets []uint32 // of a kernel's parameters in the kernarg segment
+	// After, if set, sees the code after each pass that ran. Only the last pass
+	// leaves no dead code. An error ends the compile.
+	After func(pass string, code ssa.Legal, isLegal bool) error
+}
+
+// Workspace compiles one function at a time, and keeps its storage for the next.
+// The zero value is ready for use.
+type Workspace struct {
+	plan   *Plan
+	fn     *Func
+	source *ssa.Func
+	target Target
+	has    traits
+
+	body    *ssa.Body // the latest code
+	bodies  [2]ssa.Body
+	frame   ssa.Legal // once legalised, all but the Body
+	isLegal bool
+
+	builder  build.Builder
+	rewriter build.Rewriter
+
+	inliner     inliner
+	promoter    promoter
+	origins     origins
+	marker      marker
+	legaliser   legal.Pass
+	legalConfig legal.Config
+	simplifier  simplifier
+	sweeper     sweeper
+}
+
+// Run compiles fn, one of plan.Funcs. The result is valid until the next Run.
+func (w *Workspace) Run(plan *Plan, fn *Func, target Target) (ssa.Legal, error) {
+	w.plan, w.fn, w.target, w.source = plan, fn, target, plan.Module.Symbols[fn.Symbol].Func
+	w.body, w.frame, w.isLegal, w.has = &w.source.Body, ssa.Legal{}, false, 0
+	w.builder.General, w.builder.GroupSize = true, groupSize(w.source)
+	for i := -1; i < len(fn.inlined); i++ {
+		w.has |= plan.part(fn, i).has
+	}
+	for i := range passes {
+		pass := &passes[i]
+		if pass.optional && !plan.Optimize || pass.wanted != nil && !pass.wanted(w) {
+			continue
+		}
+		err := pass.run(w)
+		if w.frame.Body = w.body; err == nil && target.After != nil {
+			err = target.After(pass.name, w.frame, w.isLegal)
+		}
+		if err != nil {
+			return ssa.Legal{}, err
+		}
+	}
+	return w.frame, nil
+}
+
+func (w *Workspace) hasInlinedCalls() bool { return len(w.fn.inlined) > 0 }
+func (w *Workspace) hasAllocas() bool      { return w.has&hasAllocas != 0 }
+func (w *Workspace) hasFlatPointers() bool { return w.has&hasFlatPointers != 0 }
+
+// nextBody returns storage that the latest code is not in, and makes it the latest.
+func (w *Workspace) nextBody() *ssa.Body {
+	if w.body == &w.bodies[0] {
+		w.body = &w.bodies[1]
+	} else {
+		w.body = &w.bodies[0]
+	}
+	return w.body
+}
+
+// rewrite starts to rewrite the body that the workspace's Rewriter last analysed.
+func (w *Workspace) rewrite() *build.Rewriter {
+	r := &w.rewriter
+	w.builder.Start(w.nextBody(), len(r.Src.Insts))
+	r.Begin(&w.builder)
+	return r
+}
+
+// groupSize returns bounds on the size of f's workgroups along each axis.
+func groupSize(f *ssa.Func) (size [3]uint32) {
+	const largest = 1024
+	for axis, required := range f.RequiredGroupSize {
+		size[axis] = largest
+		if most := f.Attrs.FlatGroupSize[1]; most != 0 {
+			size[axis] = min(largest, most)
+		}
+		if required != 0 {
+			size[axis] = min(largest, required)
+		}
+	}
+	return size
+}
+
+func (w *Workspace) legalise() error {
+	c := &w.legalConfig
+	if c.LDSAddress == nil {
+		c.LDSAddress = func(s ssa.Symbol) (uint32, bool) { return w.plan.ldsAddress(w.fn, s) }
+	}
+	c.Caps, c.Module, c.Func = w.target.Caps, w.plan.Module, w.source
+	c.ArgOffsets, c.LDSSize = w.target.ArgOffsets, w.fn.LDSSize
+	for axis, size := range w.builder.GroupSize {
+		c.MaxID[axis] = size - 1
+	}
+	code, err := w.legaliser.Run(w.body, c)
+	if bad, ok := errors.AsType[*legal.Error](err); ok {
+		return w.plan.Module.Errorf(bad.Pos, "%s", bad.Msg)
+	}
+	w.frame, w.body, w.isLegal, w.builder.General = code, code.Body, true, false
+	return err
+}

@@ -1,0 +1,135 @@
+package opt
+
+import "github.com/wavec/wavec/internal/ssa"
+
+// summary is what one look at a function's body, or at a variable's initialiser, finds.
+type summary struct {
+	size   int
+	calls  []call       // the direct ones, in the order of their instructions
+	refs   []ssa.Symbol // whose addresses it takes other than to call them
+	inputs Inputs
+	has    traits
+}
+
+type call struct {
+	inst     ssa.Value
+	callee   ssa.Symbol
+	possible bool // nothing about the call itself forbids inlining
+	inline   bool
+}
+
+// traits say which passes have anything to do.
+type traits uint8
+
+const (
+	hasAllocas traits = 1 << iota
+	hasDynamicStack
+	hasFlatPointers
+	hasIndirectCalls
+)
+
+var flatPointer = ssa.Pointer(ssa.Flat)
+
+func (s *summary) scan(m *ssa.Module, g *ssa.Global) {
+	if g.Var != nil {
+		for i := range g.Var.Init.Insts {
+			if in := &g.Var.Init.Insts[i]; in.Op == ssa.Addr {
+				s.refs = append(s.refs, ssa.Symbol(in.Aux))
+			}
+		}
+		return
+	}
+	f := &g.Func.Body
+	s.size = len(f.Insts)
+	namesFuncs := false
+	for i := range f.Insts {
+		in := &f.Insts[i]
+		if in.Type.Elem() == flatPointer && in.Op != ssa.Addr {
+			s.has |= hasFlatPointers
+		}
+		switch in.Op {
+		case ssa.Addr:
+			if m.Symbols[in.Aux].Func != nil {
+				namesFuncs = true
+			} else {
+				s.refs = append(s.refs, ssa.Symbol(in.Aux))
+			}
+		case ssa.Call:
+			s.scanCall(m, f, ssa.Value(i))
+		case ssa.Alloca:
+			s.has |= hasAllocas
+			if !isFixedAlloca(f, ssa.Value(i)) {
+				s.has |= hasDynamicStack
+			}
+		default:
+			s.inputs |= inputsOf(f, ssa.Value(i))
+		}
+	}
+	if namesFuncs {
+		s.scanFuncAddresses(m, f)
+	}
+}
+
+func isFixedAlloca(f *ssa.Body, v ssa.Value) bool {
+	entry := f.Blocks[ssa.Entry]
+	return f.Insts[v].Op == ssa.Alloca && entry.First <= v && v < entry.End && f.Insts[f.Arg(v, 0)].Op == ssa.Const
+}
+
+func inputsOf(f *ssa.Body, v ssa.Value) Inputs {
+	switch in := &f.Insts[v]; in.Op {
+	case ssa.WorkItemID:
+		return WorkItemX << in.Aux
+	case ssa.WorkGroupID:
+		return WorkGroupX << in.Aux
+	case ssa.DispatchPtr:
+		return DispatchPtr
+	case ssa.QueuePtr:
+		return QueuePtr
+	case ssa.ImplicitArgPtr:
+		return ImplicitArgPtr
+	case ssa.DispatchID:
+		return DispatchID
+	case ssa.Trap, ssa.DebugTrap:
+		return Traps
+	case ssa.Aperture, ssa.IsShared, ssa.IsPrivate:
+		return Apertures
+	case ssa.AtomicRMW, ssa.CmpXchg:
+		// The expansion of a flat atomic may ask which space its address is in.
+		if f.Type(f.Arg(v, 0)) == flatPointer {
+			return Apertures
+		}
+	case ssa.AddrSpaceCast:
+		if from := f.Type(f.Arg(v, 0)).Space(); from == ssa.Local || from == ssa.Private {
+			return Apertures
+		}
+	}
+	return 0
+}
+
+func (s *summary) scanCall(m *ssa.Module, f *ssa.Body, v ssa.Value) {
+	target := &f.Insts[f.Arg(v, 0)]
+	if target.Op != ssa.Addr || m.Symbols[target.Aux].Func == nil {
+		s.has |= hasIndirectCalls
+		return
+	}
+	callee, site, args := m.Symbols[target.Aux].Func, &f.Calls[f.Insts[v].Aux], f.Args(v)[1:]
+	possible := !site.NoInline && callee.Result.Type == f.Type(v) && len(callee.Params) == len(args)
+	for i := 0; possible && i < len(args); i++ {
+		possible = callee.Params[i].Type == f.Type(args[i])
+	}
+	s.calls = append(s.calls, call{inst: v, callee: ssa.Symbol(target.Aux), possible: possible})
+}
+
+func (s *summary) scanFuncAddresses(m *ssa.Module, f *ssa.Body) {
+	for v := range f.Insts {
+		args := f.Args(ssa.Value(v))
+		if f.Insts[v].Op == ssa.Call {
+			args = args[1:]
+		}
+		for _, a := range args {
+			if in := &f.Insts[a]; in.Op == ssa.Addr && m.Symbols[in.Aux].Func != nil {
+				s.refs = append(s.refs, ssa.Symbol(in.Aux))
+			}
+		}
+	}
+}
