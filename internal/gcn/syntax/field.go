@@ -24,7 +24,7 @@ func (t *Symbols) Field(e *scan.Expr, branch bool, end Address) (uint32, *scan.E
 	case v.Symbol == nil:
 	case !v.Symbol.Defined():
 		return 0, e.Place.Errorf("the label %.60q is not defined", v.Symbol.Written())
-	case v.Symbol.Address.Section != end.Section || v.Spec != "":
+	case v.Symbol.Address.Section != end.Section || v.Spec != "" || v.From != nil:
 		return 0, e.Place.Errorf("a branch must go to a label in its own section")
 	case (v.Symbol.Address.Offset+v.Number-end.Offset)%4 != 0:
 		return 0, e.Place.Errorf("the branch's target is not at a multiple of 4 bytes")

@@ -43,7 +43,8 @@ func (s *Symbol) Written() string {
 type Value struct {
 	Symbol *Symbol // a label or an undefined symbol; nil for a number
 	Number int64
-	Spec   string // such as "rel32@lo"
+	Spec   string  // such as "rel32@lo"
+	From   *Symbol // a label in another section whose address is subtracted, or nil
 }
 
 // Symbols is a table of symbols.
@@ -200,14 +201,18 @@ func (t *Symbols) operator(e *scan.Expr) (Value, *scan.Error) {
 			return x, e.Place.Errorf("division by zero")
 		}
 		return x, nil
-	case x.Symbol != nil && !x.Symbol.Defined():
-		return x, e.Place.Errorf("%.60q is not defined", x.Symbol.Written())
 	case y.Symbol != nil && !y.Symbol.Defined():
 		return x, e.Place.Errorf("%.60q is not defined", y.Symbol.Written())
-	case e.Name == "-" && x.Symbol != nil && x.Symbol.Address.Section == y.Symbol.Address.Section && x.Spec+y.Spec == "":
+	case e.Name != "-" || x.Symbol == nil || x.Spec+y.Spec != "" || x.From != nil || y.From != nil:
+		if x.Symbol != nil && !x.Symbol.Defined() {
+			return x, e.Place.Errorf("%.60q is not defined", x.Symbol.Written())
+		}
+	case x.Symbol.Address.Section == y.Symbol.Address.Section:
 		return Value{Number: n + x.Symbol.Address.Offset - y.Symbol.Address.Offset}, nil
+	default:
+		return Value{Symbol: x.Symbol, Number: n, From: y.Symbol}, nil
 	}
-	return x, e.Place.Errorf("an address can only have a number added, or another in its section subtracted")
+	return x, e.Place.Errorf("an address can only have a number added, or another address subtracted")
 }
 
 func (t *Symbols) call(e *scan.Expr) (Value, *scan.Error) {

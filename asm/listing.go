@@ -1,0 +1,180 @@
+package asm
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+
+	"github.com/wavec/wavec/amdgpu"
+	"github.com/wavec/wavec/internal/directive"
+	"github.com/wavec/wavec/internal/gcn/isa"
+)
+
+// DisassembleCode returns text that assembles to code, which holds bare instructions for target.
+// Branches get labels. Words that are no instruction, or that no text would give back, become .long.
+func DisassembleCode(target *amdgpu.Target, code []byte) ([]byte, error) {
+	c, err := gcnOf(target)
+	if err != nil {
+		return nil, err
+	}
+	l := listing{set: isa.For(c), labels: map[uint64][]string{}, exprs: map[uint64]string{}}
+	l.nameTargets(l.split(code, 0, nil))
+	l.appendCode(l.split(code, 0, nil))
+	l.appendLabels(uint64(len(code)))
+	return l.out, nil
+}
+
+// A listing is text being made from machine code.
+type listing struct {
+	set    isa.Set
+	out    []byte
+	labels map[uint64][]string // the lines that define each address's names
+	exprs  map[uint64]string   // the text of the literal or the branch at each address
+}
+
+// A piece is an instruction, or else bytes that are none.
+type piece struct {
+	at      uint64
+	code    []byte
+	in      isa.Inst
+	decoded bool // in has been read, though perhaps not exactly
+	exact   bool // in encodes to code
+}
+
+func (p *piece) end() uint64 { return p.at + uint64(len(p.code)) }
+
+// split decodes code, which lies at address at. No instruction spans an address for which starts is true.
+func (l *listing) split(code []byte, at uint64, starts func(uint64) bool) func(yield func(*piece) bool) {
+	set := l.set
+	return func(yield func(*piece) bool) {
+		var again [isa.MaxSize]byte
+		for offset := 0; offset < len(code); {
+			p := piece{at: at + uint64(offset)}
+			rest := code[offset:min(len(code), offset+isa.MaxSize)]
+			for n := 1; n < len(rest) && starts != nil; n++ {
+				if starts(p.at + uint64(n)) {
+					rest = rest[:n]
+				}
+			}
+			size, err := set.Decode(rest, &p.in)
+			if p.decoded = err == nil && p.at%4 == 0; !p.decoded {
+				size = min(4-int(p.at%4), len(rest))
+			}
+			p.code, offset = rest[:size], offset+size
+			if p.decoded {
+				encoded, _ := set.Append(again[:0], &p.in)
+				p.exact = bytes.Equal(encoded, p.code)
+			}
+			if !yield(&p) {
+				return
+			}
+		}
+	}
+}
+
+// label returns the name of a local label at an address, which it adds.
+func (l *listing) label(at uint64) string {
+	name := fmt.Sprintf(".L%x", at)
+	if lines := l.labels[at]; len(lines) == 0 || lines[len(lines)-1] != name+":" {
+		l.labels[at] = append(lines, name+":")
+	}
+	return name
+}
+
+// nameTargets gives a label to each branch that goes to the start of one of the pieces.
+func (l *listing) nameTargets(pieces func(func(*piece) bool)) {
+	starts, targets := map[uint64]bool{}, map[uint64]uint64{}
+	for p := range pieces {
+		starts[p.at], starts[p.end()] = true, true
+		if p.exact && p.in.Op.Info().Has(isa.Branch) && l.exprs[p.at] == "" {
+			targets[p.at] = p.end() + uint64(4*int64(p.in.Imm))
+		}
+	}
+	for at, target := range targets {
+		if starts[target] {
+			l.exprs[at] = l.label(target)
+		}
+	}
+}
+
+func (l *listing) printf(format string, args ...any) { l.out = fmt.Appendf(l.out, format, args...) }
+
+func (l *listing) appendLabels(at uint64) {
+	for _, line := range l.labels[at] {
+		l.printf("%s\n", line)
+	}
+	delete(l.labels, at)
+}
+
+// minRun is how many equal words make a .fill, as in the padding between kernels.
+const minRun = 8
+
+func (l *listing) appendCode(pieces func(func(*piece) bool)) {
+	var run []piece
+	flush := func() {
+		if len(run) >= minRun {
+			l.printf("\t.fill %d, 4, %#x ; ", len(run), binary.LittleEndian.Uint32(run[0].code))
+			l.out = append(l.set.AppendText(l.out, &run[0].in), '\n')
+		} else {
+			for i := range run {
+				l.appendPiece(&run[i])
+			}
+		}
+		run = run[:0]
+	}
+	for p := range pieces {
+		if len(run) > 0 && (!bytes.Equal(p.code, run[0].code) || l.labels[p.at] != nil) {
+			flush()
+		}
+		l.appendLabels(p.at)
+		if run = append(run, *p); !p.exact || p.in.Op != isa.SNop && p.in.Op != isa.SCodeEnd {
+			flush()
+		}
+	}
+	flush()
+}
+
+const commentColumn = 64
+
+func (l *listing) appendPiece(p *piece) {
+	expr := l.exprs[p.end()-4]
+	if p.exact && expr != "" && !p.in.Op.Info().Has(isa.Branch) {
+		p.exact = l.markLiteral(p)
+	}
+	if !p.exact {
+		l.appendWords(p)
+		return
+	}
+	start := len(l.out)
+	l.out = l.set.AppendTextWith(append(l.out, '\t'), &p.in, expr)
+	l.printf("%*s; %06x:", max(commentColumn-(len(l.out)-start), 1), "", p.at)
+	for i := 0; i < len(p.code); i += 4 {
+		l.printf(" %08x", binary.LittleEndian.Uint32(p.code[i:]))
+	}
+	l.printf("\n")
+}
+
+// markLiteral marks the one source that is the literal, so that an expression can stand for it.
+func (l *listing) markLiteral(p *piece) bool {
+	slots, found := l.set.Slots(p.in.Op), 0
+	for i := range p.in.Src {
+		if o := &p.in.Src[i]; o.IsConst() && (o.Mods&isa.Literal != 0 || !l.set.IsInline(slots[isa.Src0+i].Type, o.Bits)) {
+			*o = o.With(isa.Literal)
+			found++
+		}
+	}
+	return found == 1 && p.in.Form != isa.VOPD
+}
+
+// appendWords writes a piece as numbers, with what it seems to mean.
+func (l *listing) appendWords(p *piece) {
+	if p.decoded {
+		l.out = append(l.set.AppendText(append(l.out, "\t; with bits that text cannot give: "...), &p.in), '\n')
+	}
+	if expr := l.exprs[p.end()-4]; expr != "" && len(p.code) >= 4 {
+		l.out = directive.AppendBytes(l.out, p.code[:len(p.code)-4])
+		l.printf("\t.long %s\n", expr)
+		return
+	}
+	l.out = directive.AppendBytes(l.out, p.code)
+}
