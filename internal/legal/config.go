@@ -3,12 +3,14 @@ package legal
 import (
 	"github.com/wavec/wavec/internal/chip"
 	"github.com/wavec/wavec/internal/ssa"
+	"github.com/wavec/wavec/internal/ssa/layout"
 )
 
 // Config is what the pass needs to know beyond a function's code.
 type Config struct {
 	Caps   Caps
 	Module *ssa.Module
+	Layout *layout.Layout
 	Func   *ssa.Func // for its signature and attributes; its Body is not read
 
 	// ArgOffsets holds, for a kernel, the place of each parameter in the kernarg segment.
@@ -16,22 +18,129 @@ type Config struct {
 	// LDSAddress places a variable of the local or region space. It reports false if it cannot.
 	LDSAddress func(ssa.Symbol) (addr uint32, ok bool)
 	LDSSize    uint32
-	// MaxID bounds the work-item IDs.
-	MaxID [3]uint32
+	// GroupSize bounds the work-item IDs on each axis; 0 means 1024.
+	GroupSize [3]uint32
 }
-
-// Error is an instruction that cannot be made legal.
-type Error struct {
-	Pos ssa.Pos
-	Msg string
-}
-
-func (e *Error) Error() string { return e.Msg }
 
 // Caps is what a chip has, as far as it steers an expansion.
 type Caps struct {
 	WaveSize int
+
+	Half        bool // f16 arithmetic
+	Packed      bool // arithmetic on pairs of 16-bit lanes
+	Perm        bool
+	UnsignedSat bool // saturating sums of i32
+	SignedSat   bool
+
+	Mad          bool // FMad of f32
+	FastFMA      bool // FMA of f32 beats a product and a sum
+	FMABeatsMad  bool
+	RoundF64     bool // Floor, Ceil, FTrunc and RoundEven of f64
+	RsqClamp     bool
+	MinMaxQuiets bool // MinNum and MaxNum pass over a signalling NaN
+	ReducedTrig  bool // HWSin and HWCos take only a few turns
+	DivScaleBug  bool // the flag of an f64 DivScale is unusable
+	FrexpBug     bool // FrexpMant and FrexpExp are wrong for infinities and NaNs
+
+	Global, Flat, Local, Private Memory
+	// NarrowFlatStack says that a flat access to the stack moves one dword at most.
+	NarrowFlatStack bool
+	// RemoteAtomics says that below system scope every atomic works on any memory.
+	RemoteAtomics bool
+	// AtomicDenormals says that an atomic f32 sum outside LDS keeps denormals.
+	AtomicDenormals bool
+	// StackDescriptor says that s0 to s3 describe the stack, and so carry no arguments.
+	StackDescriptor bool
 }
 
+// Memory is what the instructions for an address space can do.
+type Memory struct {
+	MaxBytes  int  // of one access; 0 if the chip lacks the space
+	Triples   bool // an access of 12 bytes exists
+	Unaligned bool // an access needs no alignment, unless Natural asks for it
+	Natural   bool // an access of several dwords must be aligned to its size
+	Paired    bool // or to half of its size
+	Offsets   bool // instructions have a field for a constant offset
+	Atomics   FloatAtomics
+}
+
+// FloatAtomics is a set of atomic operations on floats.
+type FloatAtomics uint8
+
+// The atomic operations on floats. The Blind ones give no result.
+const (
+	AddF32 FloatAtomics = 1 << iota
+	AddF32Blind
+	AddV2F16
+	AddV2F16Blind
+	AddF64
+	MinMaxF32
+	MinMaxF64
+)
+
 // CapsOf returns the capabilities of a GCN chip.
-func CapsOf(c *chip.GCN) Caps { return Caps{WaveSize: c.WaveSize()} }
+func CapsOf(c *chip.GCN) Caps {
+	caps := Caps{
+		WaveSize:        c.WaveSize(),
+		Half:            c.Has(chip.Insts16),
+		Packed:          c.Has(chip.VOP3P),
+		Perm:            c.Has(chip.GFX8Insts),
+		UnsignedSat:     c.Has(chip.IntClamp),
+		SignedSat:       c.Has(chip.AddNoCarry),
+		Mad:             c.Has(chip.MadMacF32),
+		FastFMA:         c.Has(chip.FastFMA32) || c.Has(chip.DLInsts),
+		FMABeatsMad:     c.Has(chip.FastFMA32) && c.Has(chip.DLInsts),
+		RoundF64:        c.Has(chip.CIInsts),
+		RsqClamp:        !c.Has(chip.GFX8Insts),
+		MinMaxQuiets:    c.Has(chip.GFX12Insts),
+		ReducedTrig:     c.Has(chip.TrigReducedRange),
+		DivScaleBug:     c.Gen() == chip.GFX6,
+		FrexpBug:        c.Gen() == chip.GFX6,
+		NarrowFlatStack: !c.Has(chip.GFX9Insts),
+		RemoteAtomics:   c.Has(chip.AgentScopeRemoteAtomics),
+		AtomicDenormals: c.Has(chip.AtomicFAddDenormals),
+		StackDescriptor: !c.Has(chip.FlatScratch),
+	}
+	caps.setMemory(c)
+	return caps
+}
+
+func (caps *Caps) setMemory(c *chip.GCN) {
+	unaligned := func(f chip.Feature) bool { return c.Has(f) && c.Has(chip.UnalignedAccessMode) }
+	with := func(f chip.Feature, set FloatAtomics) FloatAtomics {
+		if c.Has(f) {
+			return set
+		}
+		return 0
+	}
+	gfx7 := c.Has(chip.CIInsts)
+	caps.Global = Memory{
+		MaxBytes: 16, Triples: gfx7, Unaligned: unaligned(chip.UnalignedBufferAccess),
+		Offsets: c.Has(chip.FlatGlobalInsts) || !c.Has(chip.FlatForGlobal),
+		Atomics: with(chip.AtomicFAddReturn, AddF32) | with(chip.AtomicFAddNoReturn, AddF32Blind) |
+			with(chip.AtomicPkAddF16, AddV2F16) | with(chip.AtomicPkAddF16NoReturn, AddV2F16Blind) |
+			with(chip.AtomicFAddF64, AddF64) |
+			with(chip.AtomicFMinMaxGlobalF32, MinMaxF32) | with(chip.AtomicFMinMaxGlobalF64, MinMaxF64),
+	}
+	caps.Private = Memory{MaxBytes: 4, Unaligned: unaligned(chip.UnalignedScratchAccess), Offsets: true}
+	if c.Has(chip.FlatScratch) {
+		caps.Private.MaxBytes, caps.Private.Triples = 16, true
+	}
+	caps.Local = Memory{
+		MaxBytes: 8, Natural: true, Paired: gfx7, Unaligned: unaligned(chip.UnalignedDSAccess), Offsets: true,
+		Atomics: MinMaxF32 | MinMaxF64 | with(chip.GFX8Insts, AddF32) | with(chip.GFX90AInsts, AddF64) |
+			with(chip.AtomicPkAdd16DS, AddV2F16),
+	}
+	if c.Has(chip.DS128) {
+		caps.Local.MaxBytes, caps.Local.Triples = 16, true
+	}
+	if c.Has(chip.FlatAddressSpace) {
+		caps.Flat = Memory{
+			MaxBytes: 16, Triples: true, Unaligned: caps.Global.Unaligned && caps.Private.Unaligned,
+			Natural: c.Has(chip.LDSMisalignedBug) && c.WGPMode(), Offsets: c.Has(chip.FlatOffsets),
+			Atomics: with(chip.AtomicFAddFlat, AddF32) | with(chip.AtomicPkAdd16Flat, AddV2F16) |
+				with(chip.AtomicFAddF64, AddF64) |
+				with(chip.AtomicFMinMaxFlatF32, MinMaxF32) | with(chip.AtomicFMinMaxFlatF64, MinMaxF64),
+		}
+	}
+}

@@ -2,31 +2,39 @@ package ssa
 
 // Legal is a function in the form that instruction selection takes.
 //
-// Types. Values are i1, i32, i64, f32 and f64; i16 and f16 on chips with 16-bit
+// Types. Values are i1, i32, i64, f32 and f64; f16 on chips with 16-bit
 // instructions; V2I16 and V2F16 on chips with packed ones; and <N x i32> as a
 // mere tuple of dwords, made by Build, loads, calls and machine intrinsics and
-// taken apart by Extract. Pointers are i32 or i64. No phi or select is of a
-// tuple. Bitcast joins types of equal size, and nothing else touches a tuple.
+// taken apart by Extract. Pointers are i32 or i64, and narrow integers lie in
+// an i32. No phi or select is of a vector. Bitcast joins types of equal size,
+// and nothing else touches a tuple.
 //
 // Operations. Each is one that the chip has for its type, or nearly:
 //
 //	i1     And Or Xor Select Phi; ZExt and SExt to i32
-//	i16    Add Sub Mul Shl LShr AShr And Or Xor, the minima and maxima, ICmp Select;
-//	       Trunc from i32, ZExt and SExt to it
-//	i32    those, Abs FShr Ctpop Ffbh Ffbl SFfbh BitReverse UMulHi SMulHi UBfe SBfe
+//	i16    Trunc from i32, for a Bitcast to f16 or a Build of V2I16 alone
+//	i32    Add Sub Mul Shl LShr AShr And Or Xor, the minima and maxima, ICmp Select
+//	       Abs FShr Ctpop Ffbh Ffbl SFfbh BitReverse UMulHi SMulHi UBfe SBfe
 //	       MulU24 MulI24, and Perm and the saturating sums where the chip has them
 //	i64    Add Sub Mul, shifts by an i32, ICmp Select, ZExt and SExt from i32,
 //	       Build and Extract of halves
-//	floats FAdd FSub FMul FMA FMad FNeg FAbs CopySign MinNum MaxNum Floor Ceil FTrunc
-//	       RoundEven Ldexp Canonicalize IsFPClass FCmp Select, the hardware's
-//	       arithmetic, FPExt and FPTrunc by one step, and conversions between
-//	       i32 and f32 or f64
-//	packed Build and Extract of halves, Select, and the arithmetic that VOP3P has
+//	floats FAdd FSub FMul FMA FNeg FAbs CopySign MinNum MaxNum Floor Ceil FTrunc
+//	       RoundEven Canonicalize IsFPClass FCmp Select, the hardware's arithmetic,
+//	       FPExt and FPTrunc by one step; FMad of f32; Widen of f16; and of f32 and
+//	       f64 Ldexp and the conversions to and from i32, saturating or not
+//	packed Build, Bitcast to and from i32, and of the arithmetic that VOP3P has:
+//	       Add Sub Mul, shifts, minima and maxima, FAdd FMul FMA FNeg Canonicalize
 //
-// MinNum and MaxNum are the instructions, so a signalling NaN has been quieted
-// where that matters. Without 16-bit instructions, FPExt takes a half in the
-// low bits of an i32, and FPTrunc gives one there, zero-extended. Lane
-// operations move 32 bits, and Ballot gives the wave's size.
+// Shifts take their amount modulo the width. MinNum and MaxNum are the
+// instructions, so a signalling NaN has been quieted where that matters.
+// Without 16-bit instructions, FPExt takes a half in the low bits of an i32,
+// and FPTrunc gives one there, zero-extended. Lane operations move 32 bits, and
+// Ballot gives the wave's size.
+//
+// Machine intrinsics and InlineAsm take and give vectors and wide integers as
+// an i32 or a tuple, laid out as in memory; each member of a struct result
+// starts a dword. The upper half of an intrinsic's Aux is the source Type of
+// its result, or else of its first operand.
 //
 // Memory. A Load gives, and a Store takes, 1, 2, 4, 8, 12 or 16 bytes that one
 // vector instruction can move at that alignment, in an i32 if fewer than 4.

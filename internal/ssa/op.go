@@ -142,6 +142,7 @@ const (
 	IntToPtr
 	Bitcast
 	AddrSpaceCast
+	Widen // legal form only: an i32 with the bits of an f16 in its lower half, and anything above
 
 	// Vectors and aggregates.
 

@@ -142,6 +142,7 @@ var opTable = [256]struct {
 	IntToPtr:         {"inttoptr", 0},
 	Bitcast:          {"bitcast", 0},
 	AddrSpaceCast:    {"addrspacecast", 0},
+	Widen:            {"widen", 0},
 	Build:            {"build", 0},
 	Extract:          {"extract", 0},
 	Insert:           {"insert", 0},
