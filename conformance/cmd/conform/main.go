@@ -5,9 +5,11 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -16,6 +18,7 @@ import (
 	"github.com/wavec/wavec/conformance/internal/kernels"
 	"github.com/wavec/wavec/conformance/internal/llvm"
 	"github.com/wavec/wavec/conformance/internal/piglit"
+	"github.com/wavec/wavec/conformance/internal/random"
 	"github.com/wavec/wavec/conformance/internal/suite"
 )
 
@@ -28,6 +31,7 @@ type command struct {
 var commands = []command{
 	{"run", "run the programs' cases on the emulator, and check their results", run},
 	{"compile", "compile the programs, with the verifiers on", compile},
+	{"diff", "run the kernels on made-up inputs, and compare the results with those of LLVM's objects", diff},
 	{"quality", "compare the code with llc's, kernel by kernel", quality},
 	{"export", "write each program's IR and LLVM's code object to a folder", export},
 }
@@ -83,7 +87,7 @@ func usage() {
 	for _, c := range commands {
 		fmt.Fprintf(&text, "  %-8s %s\n", c.name, c.summary)
 	}
-	fmt.Fprintf(os.Stderr, "usage: conform COMMAND SET[,SET] [flags]\n\n%s\nThe sets are kernels, typed, matrix, piglit and apps. Add -h to see a command's flags.\n", &text)
+	fmt.Fprintf(os.Stderr, "usage: conform COMMAND SET[,SET] [flags]\n\n%s\nA set is kernels, typed, matrix, piglit, apps, randomCOUNT or a pattern of .ll files.\nAdd -h to see a command's flags.\n", &text)
 	os.Exit(2)
 }
 
@@ -123,14 +127,29 @@ func (c command) run(set string, args []string) error {
 
 func load(list string) (all []suite.Program, err error) {
 	for name := range strings.SplitSeq(list, ",") {
-		if sets[name] == nil {
-			usage()
-		}
-		programs, err := sets[name]()
+		programs, err := loadSet(name)
 		if err != nil {
 			return nil, err
 		}
 		all = append(all, programs...)
 	}
 	return all, nil
+}
+
+func loadSet(name string) (programs []suite.Program, err error) {
+	if set := sets[name]; set != nil {
+		return set()
+	}
+	if count, ok := strings.CutPrefix(name, "random"); ok {
+		n, err := strconv.Atoi(count)
+		return random.Programs(n), err
+	}
+	files, err := filepath.Glob(name)
+	for _, file := range files {
+		programs = append(programs, suite.Program{
+			Name:   strings.TrimSuffix(filepath.Base(file), ".ll"),
+			Module: func() ([]byte, error) { return os.ReadFile(file) },
+		})
+	}
+	return programs, err
 }

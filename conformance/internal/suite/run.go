@@ -2,6 +2,7 @@ package suite
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 
@@ -10,12 +11,32 @@ import (
 
 const (
 	stepLimit        = 20_000_000 // far above any case's need, and reached in seconds
+	stepMargin       = 20         // how much longer than the recorded object another may run
 	defaultGroupSize = 256        // the most that clang's kernels allow
 	unwritten        = 0xa5       // fills output buffers, so that a missing store of zero shows
 )
 
 // Run loads a code object on the emulator, launches the case and checks its outputs.
 func (c *Case) Run(ctx context.Context, object []byte) (sim.Stats, error) {
+	return c.launch(ctx, object, c.StepLimit*stepMargin, func(arg *Arg, buffer *sim.Buffer) error {
+		if arg.Want == nil {
+			return nil
+		}
+		return arg.Want.checkBuffer(buffer)
+	})
+}
+
+// Record launches the case, and makes what each buffer then holds its expected result.
+func (c *Case) Record(ctx context.Context, object []byte) error {
+	_, err := c.launch(ctx, object, c.StepLimit, func(arg *Arg, buffer *sim.Buffer) error {
+		data, err := buffer.Bytes()
+		arg.Want = &Expected{Type: Scalar{Unsigned, 4}, Data: data}
+		return err
+	})
+	return err
+}
+
+func (c *Case) launch(ctx context.Context, object []byte, steps uint64, inspect func(*Arg, *sim.Buffer) error) (sim.Stats, error) {
 	device, err := sim.Load(object)
 	if err != nil {
 		return sim.Stats{}, err
@@ -24,13 +45,13 @@ func (c *Case) Run(ctx context.Context, object []byte) (sim.Stats, error) {
 	for i, arg := range c.Args {
 		args[i] = arg.onDevice(device)
 	}
-	stats, err := device.Launch(ctx, c.Kernel, c.dispatch(), args...)
+	stats, err := device.Launch(ctx, c.Kernel, c.dispatch(cmp.Or(steps, stepLimit)), args...)
 	if err != nil {
 		return stats, err
 	}
-	for i, arg := range c.Args {
-		if buffer, ok := args[i].(*sim.Buffer); ok && arg.Want != nil {
-			if err := arg.Want.checkBuffer(buffer); err != nil {
+	for i, arg := range args {
+		if buffer, ok := arg.(*sim.Buffer); ok {
+			if err := inspect(&c.Args[i], buffer); err != nil {
 				return stats, &WrongResult{i, err}
 			}
 		}
@@ -89,8 +110,8 @@ func (c *Case) GroupSize() [3]int {
 	return group
 }
 
-func (c *Case) dispatch() sim.Dispatch {
-	d := sim.Dispatch{Dimensions: c.Dimensions, StepLimit: stepLimit}
+func (c *Case) dispatch(steps uint64) sim.Dispatch {
+	d := sim.Dispatch{Dimensions: c.Dimensions, StepLimit: steps}
 	for axis, group := range c.GroupSize() {
 		d.Grid[axis], d.Group[axis], d.Offset[axis] = uint32(c.Grid[axis]), uint32(group), uint64(c.Offset[axis])
 	}

@@ -7,17 +7,21 @@ import (
 	"github.com/wavec/wavec/conformance/internal/llvm"
 )
 
-// A Program is one OpenCL C file and the launches that test it.
+// A Program is one OpenCL C file or IR module, and the launches that test it.
 type Program struct {
 	Name   string
 	Source []byte
-	Flags  []string // for clang
-	Typed  bool     // compiled by LLVM 14, to typed pointers
+	Flags  []string               // for clang
+	Typed  bool                   // compiled by LLVM 14, to typed pointers
+	Module func() ([]byte, error) // if set, gives the IR, and there is no source
 	Cases  []Case
 }
 
 // IR returns the optimised module that both compilers are given.
 func (p *Program) IR(chip llvm.Chip) ([]byte, error) {
+	if p.Module != nil {
+		return p.Module()
+	}
 	if p.Typed {
 		return llvm.TypedOpenCL(p.Source, p.Flags...)
 	}
@@ -31,6 +35,7 @@ type Case struct {
 	Grid, Offset [3]int // in work-items
 	Group        [3]int // all zero leaves the choice to the runner
 	Args         []Arg
+	StepLimit    uint64     // in wave instructions, for Record; zero for the default
 	Exception    *Exception // or nil
 }
 
