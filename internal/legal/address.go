@@ -12,9 +12,12 @@ import (
 type address struct {
 	base   val
 	offset int64
-	// noWrap says that offset is not negative and that base + offset does not wrap.
-	noWrap bool
+	// sure holds NUW if base + offset cannot wrap, unless offset is negative,
+	// and InBounds if base points into the same object.
+	sure ssa.Flags
 }
+
+const exactly = ssa.NUW | ssa.InBounds
 
 // spaceOf returns the address space of operand i of a source instruction.
 func (p *Pass) spaceOf(in *ssa.Inst, i int) ssa.AddrSpace {
@@ -26,10 +29,10 @@ func (p *Pass) split(pointer val) address {
 	if !isWide(pointer.t) && p.def(pointer).Op == ssa.Add {
 		if c, ok := p.constantOf(p.operand(pointer, 1)); ok {
 			offset := build.Signed(c, pointer.t.Bits())
-			return address{p.operand(pointer, 0), offset, offset >= 0 && p.def(pointer).Flags&ssa.NUW != 0}
+			return address{p.operand(pointer, 0), offset, p.def(pointer).Flags & pick(offset < 0, ssa.InBounds, exactly)}
 		}
 	}
-	return address{pointer, 0, true}
+	return address{pointer, 0, exactly}
 }
 
 // pointerTo is the inverse of split.
@@ -41,10 +44,10 @@ func (p *Pass) pointerTo(a address) val {
 	if in := p.def(a.base); in.Op == ssa.FrameAddr && uint64(int64(in.Aux)+a.offset) <= uint64(p.result.FrameSize) {
 		return p.emit(ssa.Inst{Op: in.Op, Type: t, Aux: in.Aux + uint64(a.offset)})
 	}
-	var flags ssa.Flags
-	if build.Signed(uint64(a.offset), t.Bits()) > 0 && (a.noWrap || p.b.NonNegative(a.base.v)) {
+	flags := a.sure & ssa.InBounds
+	if build.Signed(uint64(a.offset), t.Bits()) > 0 && (a.sure&ssa.NUW != 0 || p.b.NonNegative(a.base.v)) {
 		// No object in LDS or on the stack reaches 2^31, and the base lies below one.
-		flags = ssa.NUW | pick(t == ssa.I32, ssa.NonNeg, 0)
+		flags |= ssa.NUW | pick(t == ssa.I32, ssa.NonNeg, 0)
 	}
 	return p.emit(ssa.Inst{Op: ssa.Add, Type: t, Flags: flags}, a.base, p.number(t, a.offset))
 }
@@ -56,10 +59,10 @@ func (p *Pass) gep(in *ssa.Inst, xs []val) val {
 		p.refuse("arithmetic on pointers into address space %d is not supported", space)
 	}
 	a, t := p.split(xs[0]), pick(in.Op == ssa.GEP, ssa.Type(in.Aux), ssa.I8)
-	if c, ok := p.constantOf(a.base); ok && a.base.t == ssa.I32 && len(xs) > 1 {
-		a = address{p.word(0), int64(c), true}
+	if c, ok := p.constantOf(a.base); ok && a.base.t == ssa.I32 {
+		a = address{p.word(0), int64(c), ssa.NUW}
 	}
-	a.noWrap = a.noWrap && in.Flags&(ssa.NUW|ssa.InBounds) != 0
+	a.sure &= pick(in.Flags&ssa.InBounds != 0, exactly, in.Flags&ssa.NUW)
 	for i, index := range xs[1:] {
 		c, isConst := p.constantOf(p.resize(index, a.base.t, true))
 		var stride uint64
@@ -82,8 +85,10 @@ func (p *Pass) gep(in *ssa.Inst, xs []val) val {
 			a.offset += c
 		}
 		index = p.resize(index, a.base.t, true)
-		// A constant that moves past a negative term leaves a base below the object.
-		a.noWrap = a.noWrap && (a.offset == 0 || promised || p.b.NonNegative(index.v))
+		// A constant that moves past a negative term may leave a base outside the object.
+		if a.offset < 0 || a.offset > 0 && !promised && !p.b.NonNegative(index.v) {
+			a.sure = 0
+		}
 		a.base = p.add(a.base, p.mul(index, p.number(index.t, int64(stride))))
 	}
 	return p.pointerTo(a)

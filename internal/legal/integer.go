@@ -40,8 +40,6 @@ func (p *Pass) join(t ssa.Type, limbs ...val) val {
 		return val{t, limbs[0].v}
 	case t > ssa.I64:
 		return p.list(t, limbs[:dwords(t.Bits())]...)
-	case p.isZero(limbs[1]):
-		return p.op(ssa.ZExt, t, limbs[0])
 	}
 	return p.op(ssa.Build, t, limbs[0], limbs[1])
 }
@@ -104,7 +102,7 @@ func (p *Pass) resize(x val, t ssa.Type, signed bool) val {
 	case t <= ssa.I32:
 		return p.join(t, p.limb(x, 0))
 	case have == 1 && t <= ssa.I64:
-		return p.op(pick(signed && !p.b.NonNegative(x.v), ssa.SExt, ssa.ZExt), t, x)
+		return p.op(pick(signed, ssa.SExt, ssa.ZExt), t, x)
 	}
 	return p.fromLimbs(t, func(i int) val {
 		if i < have {
@@ -163,22 +161,10 @@ func (p *Pass) arithmetic(op ssa.Op, x, y val) val {
 	case isWide(x.t):
 		return p.wideSum(op, x, y)
 	}
-	c, isConst := p.constantOf(y)
-	switch {
-	case op == ssa.Mul && isConst && bits.OnesCount64(c) == 1:
-		return p.shiftBy(ssa.Shl, x, bits.TrailingZeros64(c))
-	case op != ssa.Sub && x.t == ssa.I64 && p.fitsWord(op, x, y):
-		return p.resize(p.on(op, p.limb(x, 0), p.limb(y, 0)), x.t, false)
-	case isConst:
+	if c, ok := p.constantOf(y); ok && x.t.Bits()%32 != 0 {
 		y = p.smallConstant(y, c)
 	}
 	return p.on(op, x, y)
-}
-
-// fitsWord reports whether the sum or product of two i64 is known to fit 32 bits.
-func (p *Pass) fitsWord(op ssa.Op, x, y val) bool {
-	a, b := p.b.Known(x.v).Max(), p.b.Known(y.v).Max()
-	return (a|b)>>32 == 0 && pick(op == ssa.Add, a+b, a*b)>>32 == 0
 }
 
 // smallConstant returns x, which is the constant c, sign-extended in its register, where it may need no literal.
@@ -225,9 +211,6 @@ func (p *Pass) shiftBy(op ssa.Op, x val, n int) val {
 	case n == 0:
 		return x
 	case op == ssa.Shl:
-		if t == ssa.I64 && p.width(x)+n <= 32 && n < 32 {
-			return p.resize(p.on(op, p.limb(x, 0), p.word(n)), t, false)
-		}
 	case size < 32 && op == ssa.AShr && p.b.SignedWidth(x.v) > size:
 		return p.on(ssa.SBfe, x, p.word(n), p.word(size-n))
 	case size < 32 && op == ssa.LShr && p.b.Known(x.v).Width() > size:
@@ -235,7 +218,7 @@ func (p *Pass) shiftBy(op ssa.Op, x val, n int) val {
 	default:
 		x = p.full(x, op == ssa.AShr)
 	}
-	if size > 64 || n >= 32 || op != ssa.Shl && size > 32 && p.width(x) <= 32 {
+	if isWide(t) {
 		return p.wideShift(op, t, x, p.word(n))
 	}
 	return p.op(op, t, x, p.word(n))
@@ -253,22 +236,14 @@ func (p *Pass) icmp(pred ssa.Pred, x, y val) val {
 		signed := pred.Signed() || p.isSignExtended(x) && p.isSignExtended(y)
 		x, y = p.full(x, signed), p.full(y, signed)
 	}
-	switch {
-	case isWide(x.t):
+	if isWide(x.t) {
 		return p.wideCompare(pred, x, y)
-	case x.t == ssa.I64 && p.comparesAsWords(pred, x, y):
-		x, y = p.limb(x, 0), p.limb(y, 0)
 	}
 	return val{ssa.I1, p.b.Cmp(pred, x.v, y.v)}
 }
 
 func (p *Pass) isSignExtended(x val) bool {
 	return !isWide(x.t) && (p.def(x).Op == ssa.Const || p.b.SignedWidth(x.v) <= x.t.Bits())
-}
-
-// comparesAsWords reports whether the low halves of two i64 decide a comparison.
-func (p *Pass) comparesAsWords(pred ssa.Pred, x, y val) bool {
-	return max(p.signedWidth(x), p.signedWidth(y)) <= 32 || !pred.Signed() && max(p.width(x), p.width(y)) <= 32
 }
 
 // signMask returns -1 if x is negative, and else 0, in the type t.

@@ -10,7 +10,7 @@ const widestArgumentLoad = 8
 func (p *Pass) loadKernelArguments() []val {
 	f, offsets := p.cfg.Func, p.cfg.ArgOffsets
 	params, end := p.temp(len(f.Params)), 0
-	segment := func() address { return address{p.op(ssa.KernargPtr, ssa.I64), 0, true} }
+	segment := func() address { return address{p.op(ssa.KernargPtr, ssa.I64), 0, exactly} }
 	span := func(i int) (first, end int) {
 		return int(offsets[i] / 4), dwords(8*int(offsets[i]) + p.bitSize(params[i].t))
 	}

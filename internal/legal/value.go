@@ -201,15 +201,11 @@ func (p *Pass) constant(in *ssa.Inst, t ssa.Type) val {
 	return p.bitPattern(t, in.Aux)
 }
 
-// freeze pins what is undefined in x to zero. Anything else is in a register, and so is fixed already.
 func (p *Pass) freeze(x val) val {
-	switch {
-	case isList(x.t):
+	if isList(x.t) {
 		return p.generate(x.t, func(i int) val { return p.freeze(p.member(x, i)) })
-	case p.isUndef(x):
-		return p.zero(x.t)
 	}
-	return x
+	return p.on(ssa.Freeze, x)
 }
 
 // choose returns x if cond holds, and else y.

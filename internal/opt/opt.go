@@ -9,8 +9,6 @@
 package opt
 
 import (
-	"errors"
-
 	"github.com/wavec/wavec/internal/legal"
 	"github.com/wavec/wavec/internal/ssa"
 	"github.com/wavec/wavec/internal/ssa/build"
@@ -135,13 +133,8 @@ func (w *Workspace) legalise() error {
 	}
 	c.Caps, c.Module, c.Func = w.target.Caps, w.plan.Module, w.source
 	c.ArgOffsets, c.LDSSize = w.target.ArgOffsets, w.fn.LDSSize
-	for axis, size := range w.builder.GroupSize {
-		c.MaxID[axis] = size - 1
-	}
+	c.Layout, c.GroupSize = w.plan.Layout, w.builder.GroupSize
 	code, err := w.legaliser.Run(w.body, c)
-	if bad, ok := errors.AsType[*legal.Error](err); ok {
-		return w.plan.Module.Errorf(bad.Pos, "%s", bad.Msg)
-	}
 	w.frame, w.body, w.isLegal, w.builder.General = code, code.Body, true, false
 	return err
 }
