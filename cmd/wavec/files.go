@@ -87,7 +87,15 @@ func (std *streams) write(name string, data []byte) error {
 	return nil
 }
 
-// checkOutput finds, before any work is done or any file is changed, an output that cannot be written or that would
+// writeResult writes what was made of some input files.
+func (std *streams) writeResult(name string, data []byte, inputs ...string) error {
+	if err := checkOutput(name, inputs...); err != nil {
+		return err
+	}
+	return std.write(name, data)
+}
+
+// checkOutput finds, before any file is changed, an output that cannot be written or that would
 // destroy one of the inputs.
 func checkOutput(name string, inputs ...string) error {
 	if name == stdio {

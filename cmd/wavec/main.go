@@ -29,6 +29,8 @@ type action func(ctx context.Context, std *streams, operands []string) error
 
 var commands = []command{
 	{"run", "-grid X[,Y,Z] -group X[,Y,Z] FILE ARG...", "run a kernel of a code object or of LLVM IR on the emulator", setUpRun},
+	{"asm", "FILE", "assemble text in LLVM's syntax", setUpAsm},
+	{"disasm", "FILE", "disassemble a code object, or bare instructions", setUpDisasm},
 	{"info", "FILE", "describe a code object's target, kernels and symbols", setUpInfo},
 	{"targets", "", "list the processors", setUpTargets},
 }
