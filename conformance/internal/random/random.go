@@ -62,7 +62,7 @@ func (g *generator) line(format string, args ...any) { fmt.Fprintf(&g.text, form
 // value writes an instruction, and returns the name of its result.
 func (g *generator) value(format string, args ...any) string {
 	g.names++
-	name := fmt.Sprint("%v", g.names)
+	name := fmt.Sprintf("%%v%d", g.names)
 	g.line("  %s = %s", name, fmt.Sprintf(format, args...))
 	return name
 }
