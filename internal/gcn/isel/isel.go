@@ -1,0 +1,218 @@
+// Package isel turns a function in legal form into GCN machine IR.
+//
+// It makes one pass in the order that package flow gives. Each value is
+// selected where it is defined, as a list of dwords that are registers or
+// constants. A pattern that swallows an operand's instruction just reads that
+// one's operands, and leaves it for the dead code pass. Work whose operands
+// are all in scalar registers goes to the scalar unit.
+//
+// A boolean is always a lane mask, whose bits mean nothing for inactive lanes.
+// A value of 16 bits has anything in its register's upper half.
+package isel
+
+import (
+	"fmt"
+
+	"github.com/wavec/wavec/abi"
+	"github.com/wavec/wavec/internal/chip"
+	"github.com/wavec/wavec/internal/flow"
+	"github.com/wavec/wavec/internal/gcn/isa"
+	"github.com/wavec/wavec/internal/mir"
+	"github.com/wavec/wavec/internal/scratch"
+	"github.com/wavec/wavec/internal/ssa"
+)
+
+// Config is what selection needs to know beyond a function's code.
+type Config struct {
+	Chip    *chip.GCN
+	Module  *ssa.Module
+	Kernel  bool
+	HSA     bool
+	Version abi.Version
+	Float   abi.FloatMode
+	// OneWave says that a workgroup is a single wave, which needs no barrier.
+	OneWave bool
+
+	// Inputs says where a kernel finds each input.
+	Inputs [abi.NumPreloads]abi.Placement
+	// Forced are the preloads that are on whether or not the code reads them.
+	Forced abi.Preloads
+	// HiddenOffset is where a kernel's hidden arguments start in the kernarg segment.
+	HiddenOffset int
+	Linker       Linker
+}
+
+// Linker answers questions about the rest of the module.
+type Linker interface {
+	// Needs returns the inputs that a callee may read.
+	Needs(callee ssa.Symbol) abi.Preloads
+	// Local reports whether the symbol's address is fixed relative to the code.
+	Local(sym ssa.Symbol) bool
+}
+
+// Selector keeps its storage from one function to the next.
+type Selector struct {
+	// Out is the selected function.
+	Out mir.Func
+	// Preloads are the preloads that a kernel needs, scratch apart.
+	Preloads abi.Preloads
+	// Hidden says that a kernel uses its hidden arguments, and HiddenArgs which it may read.
+	Hidden     bool
+	HiddenArgs abi.ArgKinds
+
+	*Config
+	f     *ssa.Body
+	set   isa.Set
+	mask  *maskOps
+	graph flow.Graph
+	uses  []uint8 // by Value, saturating
+	v     ssa.Value
+	span  ssa.Span // of the block being selected
+	err   error
+
+	values
+	blocks
+	inputs
+	memoryState
+}
+
+// Select fills s.Out with the code of f, whose control flow it may reshape.
+func (s *Selector) Select(f ssa.Legal, cfg *Config) error {
+	s.Config, s.f, s.err = cfg, f.Body, nil
+	s.set, s.mask = isa.For(cfg.Chip), &waveOps[cfg.Chip.WaveSize()/64]
+	s.Out.Reset()
+	s.Out.Kernel = cfg.Kernel
+	s.Out.Frame = mir.Frame{Size: f.FrameSize, Align: f.FrameAlign, ArgBytes: f.StackArgBytes}
+
+	s.graph.Analyse(s.f, cfg.Kernel, s)
+	s.countUses()
+	s.resetValues()
+	s.resetBlocks()
+	for p := range flow.Place(len(s.graph.Nodes)) {
+		s.enter(p)
+		s.selectBody()
+		if s.err != nil {
+			return s.err
+		}
+		s.leave(p)
+	}
+	s.finish()
+	return s.err
+}
+
+func (s *Selector) countUses() {
+	s.uses = scratch.Zeroed(s.uses, len(s.f.Insts))
+	for _, v := range s.f.Operands {
+		if s.uses[v] < 255 {
+			s.uses[v]++
+		}
+	}
+}
+
+func (s *Selector) selectBody() {
+	for v := s.span.First; v < s.span.End-1; v++ {
+		in := &s.f.Insts[v]
+		if in.Op.Is(ssa.Floating) {
+			continue
+		}
+		s.v = v
+		if in.Op != ssa.Phi {
+			s.selectInst(in)
+		}
+		if leave := s.graph.Leaves[v]; leave != 0 {
+			s.leaveLoop(v, leave)
+		}
+	}
+	s.v = s.span.End - 1
+}
+
+func (s *Selector) selectInst(in *ssa.Inst) {
+	switch in.Op {
+	case ssa.Build, ssa.Extract, ssa.Bitcast, ssa.Trunc, ssa.Widen, ssa.Freeze:
+		s.regroup(in)
+	case ssa.ZExt, ssa.SExt:
+		s.extend(in)
+	case ssa.ICmp, ssa.FCmp, ssa.IsFPClass:
+		s.compare(in)
+	case ssa.Select:
+		s.choose(in)
+	case ssa.Load:
+		s.load(in)
+	case ssa.Store:
+		s.store(in)
+	case ssa.AtomicRMW, ssa.CmpXchg:
+		s.atomic(in)
+	case ssa.Fence:
+		s.fence(in.Access())
+	case ssa.Call:
+		s.call(in)
+	case ssa.InlineAsm:
+		s.inlineAsm(in)
+	case ssa.Alloca, ssa.StackSave, ssa.StackRestore:
+		s.moveStack(in)
+	case ssa.WorkItemID, ssa.WorkGroupID, ssa.DispatchPtr, ssa.QueuePtr, ssa.KernargPtr,
+		ssa.ImplicitArgPtr, ssa.DispatchID, ssa.Aperture:
+		s.readInput(in)
+	case ssa.ReadFirstLane, ssa.ReadLane, ssa.WriteLane, ssa.Ballot, ssa.InverseBallot, ssa.MbcntLo, ssa.MbcntHi,
+		ssa.UpdateDPP, ssa.DSSwizzle, ssa.DSPermute, ssa.DSBpermute:
+		s.crossLane(in)
+	case ssa.Barrier, ssa.WaveBarrier, ssa.Trap, ssa.DebugTrap, ssa.ReadCycleCounter:
+		s.waveControl(in)
+	case ssa.Machine, ssa.MachineLanes, ssa.MachineEffect:
+		s.intrinsic(in)
+	case ssa.Unsupported:
+		s.fail("%s", s.Module.Texts[in.Aux])
+	default:
+		s.arithmetic(in)
+	}
+}
+
+func (s *Selector) arithmetic(in *ssa.Inst) {
+	switch {
+	case in.Type == ssa.I1 && in.Op != ssa.DivScaleFlag:
+		s.logic(in)
+	case in.Type == ssa.I64:
+		s.wide(in)
+	case in.Type.IsVector():
+		s.packed(in)
+	case in.Type == ssa.I32 && s.f.Type(s.arg(0)) == ssa.I32:
+		s.integer(in)
+	default:
+		s.float(in)
+	}
+}
+
+// arg returns operand i of the instruction being selected.
+func (s *Selector) arg(i int) ssa.Value { return s.f.Arg(s.v, i) }
+
+// is reports whether v is made by op.
+func (s *Selector) is(v ssa.Value, op ssa.Op) bool { return s.f.Insts[v].Op == op }
+
+// foldable reports whether v is made by op in this block, and for one use only.
+func (s *Selector) foldable(v ssa.Value, op ssa.Op) bool {
+	return s.f.Insts[v].Op == op && s.uses[v] == 1 && s.inBlock(v)
+}
+
+func (s *Selector) inBlock(v ssa.Value) bool { return s.span.First <= v && v < s.span.End }
+
+func (s *Selector) has(f chip.Feature) bool { return s.Chip.Has(f) }
+
+// fail records an error at the instruction being selected. Selection goes on to the end of the block.
+func (s *Selector) fail(format string, args ...any) {
+	if s.err == nil {
+		s.err = s.Module.Errorf(s.f.Insts[s.v].Pos, "%s", fmt.Sprintf(format, args...))
+	}
+}
+
+// lacks reports that the chip cannot do the instruction being selected.
+func (s *Selector) lacks() {
+	s.fail("%s has no instruction for %s", s.Chip.Name(), s.describe(s.v))
+}
+
+func (s *Selector) describe(v ssa.Value) string {
+	in := &s.f.Insts[v]
+	if in.Op == ssa.Machine || in.Op == ssa.MachineLanes || in.Op == ssa.MachineEffect {
+		return "llvm.amdgcn." + ssa.Intrinsic(in.Aux).Name()
+	}
+	return fmt.Sprintf("%v of type %s", in.Op, s.Module.TypeName(in.Type))
+}
