@@ -72,7 +72,7 @@ var atomics = [ssa.RMWUSubSat + 1][2]atomicOps{
 		{isa.FlatAtomicMinF64, isa.GlobalAtomicMinF64, isa.BufferAtomicMinF64, isa.DsMinF64, isa.DsMinRtnF64},
 	},
 	ssa.RMWUSubCond: {{isa.FlatAtomicCondSubU32, isa.GlobalAtomicCondSubU32, isa.BufferAtomicCondSubU32, isa.DsCondSubU32, isa.DsCondSubRtnU32}},
-	ssa.RMWUSubSat: {{isa.FlatAtomicCsub, isa.GlobalAtomicCsub, isa.BufferAtomicCsub, isa.DsSubClampU32, isa.DsSubClampRtnU32}},
+	ssa.RMWUSubSat:  {{isa.FlatAtomicCsub, isa.GlobalAtomicCsub, isa.BufferAtomicCsub, isa.DsSubClampU32, isa.DsSubClampRtnU32}},
 }
 
 var compareSwaps = [2]atomicOps{
@@ -87,7 +87,7 @@ var compareStores = [2]atomicOps{
 }
 
 var (
-	packedHalfAdd = atomicOps{isa.FlatAtomicPkAddF16, isa.GlobalAtomicPkAddF16, isa.BufferAtomicPkAddF16, isa.DsPkAddF16, isa.DsPkAddRtnF16}
+	packedHalfAdd   = atomicOps{isa.FlatAtomicPkAddF16, isa.GlobalAtomicPkAddF16, isa.BufferAtomicPkAddF16, isa.DsPkAddF16, isa.DsPkAddRtnF16}
 	packedBFloatAdd = atomicOps{isa.FlatAtomicPkAddBf16, isa.GlobalAtomicPkAddBf16, isa.BufferAtomicPkAddBf16, isa.DsPkAddBf16, isa.DsPkAddRtnBf16}
 )
 

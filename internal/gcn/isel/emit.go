@@ -243,9 +243,9 @@ func (s *Selector) setM0(value mir.Operand) {
 
 // maskOps are the scalar instructions for the masks of one wave size.
 type maskOps struct {
-	size                                                      int
-	mov, not, and, or, xor, andNot, orNot, xnor, choose       isa.Op
-	andSaveExec, notAndSaveExec                               isa.Op
+	size                                                int
+	mov, not, and, or, xor, andNot, orNot, xnor, choose isa.Op
+	andSaveExec, notAndSaveExec                         isa.Op
 }
 
 var waveOps = [...]maskOps{
