@@ -26,6 +26,7 @@ var passes = [...]struct {
 	{"mark invariant loads", true, nil, (*Workspace).markInvariantLoads},
 	{"legalise", false, nil, (*Workspace).legalise},
 	{"simplify", true, nil, (*Workspace).simplify},
+	{"merge accesses", true, nil, (*Workspace).mergeAccesses},
 	{"sweep", false, nil, (*Workspace).sweep},
 }
 
@@ -62,6 +63,7 @@ type Workspace struct {
 	legaliser   legal.Pass
 	legalConfig legal.Config
 	simplifier  simplifier
+	merger      merger
 	sweeper     sweeper
 }
 

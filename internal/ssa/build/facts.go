@@ -156,6 +156,8 @@ func (b *Builder) transfer(in *ssa.Inst, args []ssa.Value, x, y Facts) Facts {
 			}
 			return Facts{Zero: ^Mask(8 * int(a.Bytes))}
 		}
+	case ssa.FrameAddr, ssa.StackArgAddr:
+		return atMost(1<<28 - 1) // far more scratch than any chip gives a work-item
 	case ssa.WorkItemID:
 		if size := b.GroupSize[in.Aux]; size != 0 {
 			return atMost(uint64(size - 1))

@@ -105,10 +105,16 @@ func bitwise(op ssa.Op, x, y, z uint64, width int) (result uint64, ok bool) {
 		return x<<(w-z%w) | y>>(z%w), true
 	case ssa.Ctpop:
 		return uint64(bits.OnesCount64(x)), true
-	case ssa.Ctlz, ssa.Ffbh:
-		return uint64(width - bits.Len64(x)), op == ssa.Ctlz || x != 0
-	case ssa.Cttz, ssa.Ffbl:
-		return uint64(min(width, bits.TrailingZeros64(x))), op == ssa.Cttz || x != 0
+	case ssa.Ctlz, ssa.Ffbh, ssa.Cttz, ssa.Ffbl:
+		switch {
+		case x == 0 && (op == ssa.Ffbh || op == ssa.Ffbl):
+			return ^uint64(0), true
+		case op == ssa.Ctlz || op == ssa.Ffbh:
+			return uint64(width - bits.Len64(x)), true
+		}
+		return uint64(min(width, bits.TrailingZeros64(x))), true
+	case ssa.Perm:
+		return permute(x<<32|y, z), true
 	case ssa.BitReverse:
 		return bits.Reverse64(x) >> (64 - w), true
 	case ssa.BSwap:
@@ -119,4 +125,21 @@ func bitwise(op ssa.Op, x, y, z uint64, width int) (result uint64, ok bool) {
 		return uint64(Signed(uint64(Signed(x, width)>>(y%w)), int(z%w))), true
 	}
 	return 0, false
+}
+
+// permute is v_perm_b32: each byte of selectors picks a byte of both, the sign of one of its words, 0 or 0xff.
+func permute(both, selectors uint64) (result uint64) {
+	for i := 0; i < 32; i += 8 {
+		picked := uint64(0xff)
+		switch s := selectors >> i & 0xff; {
+		case s < 8:
+			picked &= both >> (8 * s)
+		case s < 12:
+			picked *= both >> (16*(s-8) + 15) & 1
+		case s == 12:
+			picked = 0
+		}
+		result |= picked << i
+	}
+	return result
 }

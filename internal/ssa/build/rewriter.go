@@ -46,7 +46,7 @@ type mapping struct {
 }
 
 type rewritten struct {
-	start, exit ssa.Block // in the new body
+	start, exit ssa.Block // in the new body: where it starts, and where its terminator does
 	incoming    ssa.Value // the operand that the phi at hand has for this block
 }
 
@@ -99,7 +99,7 @@ func (r *Rewriter) Next() ssa.Value {
 			v := r.next
 			r.next++
 			if in := &r.Src.Insts[v]; r.Live(v) && !in.Op.Is(ssa.Floating) {
-				r.Pos, r.origin = in.Pos, r.block
+				r.Pos, r.origin, r.blocks[r.block].exit = in.Pos, r.block, r.current
 				return v
 			}
 		}
@@ -113,7 +113,6 @@ func (r *Rewriter) Next() ssa.Value {
 func (r *Rewriter) Block() ssa.Block { return r.block }
 
 func (r *Rewriter) nextBlock() bool {
-	r.blocks[r.block].exit = r.current
 	for r.visited < len(r.Graph.TreeOrder) {
 		block := r.Graph.TreeOrder[r.visited]
 		if block != ssa.Entry && !r.enter(block) {

@@ -2,8 +2,8 @@ package build
 
 import "github.com/wavec/wavec/internal/ssa"
 
-// wrapFlags are the promises whose breach makes an integer poison.
-const wrapFlags = ssa.NUW | ssa.NSW | ssa.Exact | ssa.Disjoint | ssa.NonNeg | ssa.InBounds
+// WrapFlags are the promises whose breach makes an integer poison.
+const WrapFlags = ssa.NUW | ssa.NSW | ssa.Exact | ssa.Disjoint | ssa.NonNeg | ssa.InBounds
 
 // simplify returns a better value for in, or else 0 once it has put in and args
 // in canonical form. No rule looks at how often a value is used, so none may
@@ -91,7 +91,7 @@ func (b *Builder) simplifyFreeze(x ssa.Value) ssa.Value {
 	case in.Op == ssa.Undef && !in.Type.IsVector():
 		return b.Const(in.Type, 0)
 	}
-	in.Flags &^= wrapFlags | ssa.NoNaNs | ssa.NoInfs
+	in.Flags &^= WrapFlags | ssa.NoNaNs | ssa.NoInfs
 	return x
 }
 
