@@ -108,7 +108,7 @@ func (p *Pass) peelIndex(v ssa.Value, t ssa.Type, stride uint64, space ssa.AddrS
 	}
 	distributes := in.Op == ssa.Or && in.Flags&ssa.Disjoint != 0 ||
 		in.Op == ssa.Add && (in.Type >= t || in.Flags&pick(signed, ssa.NSW, ssa.NUW) != 0)
-	if !distributes || in.Type > ssa.I64 || !p.memory(space).Offsets {
+	if !distributes || in.Type > ssa.I64 || !p.caps.Memory(space).Offsets {
 		return val{}, 0, false
 	}
 	c, ok := p.src.Const(p.src.Arg(v, 1))
@@ -143,7 +143,6 @@ func (p *Pass) symbol(s ssa.Symbol, t ssa.Type) val {
 func hasAperture(space ssa.AddrSpace) bool { return space == ssa.Local || space == ssa.Private }
 
 func (p *Pass) aperture(space ssa.AddrSpace) val {
-	p.memory(ssa.Flat)
 	return p.emit(ssa.Inst{Op: ssa.Aperture, Type: ssa.I32, Aux: uint64(space)})
 }
 

@@ -105,7 +105,7 @@ func (p *Pass) nativeAtomic(at place, x val, used bool) (val, bool) {
 
 func (p *Pass) hasFloatAtomic(at *place, t ssa.Type, used bool) bool {
 	var want FloatAtomics
-	m := p.memory(at.space())
+	m := p.caps.Memory(at.space())
 	switch rmw := at.access.RMW; {
 	case rmw == ssa.RMWFAdd && t == ssa.F32:
 		if m == &p.caps.Local || p.caps.AtomicDenormals || p.attrs.FlushF32 || at.flags&ssa.IgnoreDenormal != 0 {
@@ -126,7 +126,7 @@ func (p *Pass) hasFloatAtomic(at *place, t ssa.Type, used bool) bool {
 // on older chips the float instructions fail on all fine-grained memory.
 func (p *Pass) worksAnywhere(at *place, float bool) bool {
 	switch {
-	case p.memory(at.space()) == &p.caps.Local, at.flags&ssa.NoFineGrained != 0:
+	case p.caps.Memory(at.space()) == &p.caps.Local, at.flags&ssa.NoFineGrained != 0:
 		return true
 	case at.flags&ssa.NoRemoteMemory != 0:
 		return !float || p.caps.RemoteAtomics

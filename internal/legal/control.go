@@ -25,29 +25,61 @@ func (p *Pass) leaves(to []ssa.Value, x val) []ssa.Value {
 	return to
 }
 
-// assemble is the inverse of leaves: next gives each register in turn.
-func (p *Pass) assemble(t ssa.Type, next func(ssa.Type) ssa.Value) val {
+// leafTypes calls f with the type of each register that leaves gives for a value of type t.
+func (p *Pass) leafTypes(t ssa.Type, f func(ssa.Type)) {
+	switch {
+	case p.isPacked(t):
+		for range dwords(p.bitSize(t)) {
+			f(ssa.I32)
+		}
+	case isList(t):
+		for i := range p.length(t) {
+			p.leafTypes(p.memberType(t, i), f)
+		}
+	default:
+		f(p.register(t))
+	}
+}
+
+// assemble is the inverse of leaves. It takes its registers off the front of from.
+func (p *Pass) assemble(t ssa.Type, from *[]ssa.Value) val {
+	next := func(t ssa.Type) val {
+		v := (*from)[0]
+		*from = (*from)[1:]
+		return val{t, v}
+	}
 	switch {
 	case t == ssa.Void:
 		return val{}
 	case p.isPacked(t):
-		words := p.temp(dwords(p.layout.Bits(t)))
+		words := p.temp(dwords(p.bitSize(t)))
 		for i := range words {
-			words[i] = val{ssa.I32, next(ssa.I32)}
+			words[i] = next(ssa.I32)
 		}
 		return p.unpack(t, words, 0)
 	case isList(t):
-		return p.generate(t, func(i int) val { return p.assemble(p.memberType(t, i), next) })
+		return p.generate(t, func(i int) val { return p.assemble(p.memberType(t, i), from) })
 	}
-	return val{t, next(p.register(t))}
+	return next(t)
 }
 
-func (p *Pass) phi(v ssa.Value, t ssa.Type) val {
-	part := -1
-	return p.assemble(t, func(t ssa.Type) ssa.Value {
-		part++
-		return p.r.PhiPart(v, part, t)
+// phi emits the phis of the registers of v. Assembling them may take other
+// instructions, so that waits for endPhis.
+func (p *Pass) phi(v ssa.Value) {
+	first := len(p.phiParts)
+	p.leafTypes(p.plain(p.src.Type(v)), func(t ssa.Type) {
+		p.checkSize()
+		p.phiParts = append(p.phiParts, p.r.PhiPart(v, len(p.phiParts)-first, t))
 	})
+	p.phis = append(p.phis, v)
+}
+
+func (p *Pass) endPhis() {
+	parts := p.phiParts
+	for _, v := range p.phis {
+		p.define(v, p.assemble(p.plain(p.src.Type(v)), &parts))
+	}
+	p.phis, p.phiParts = p.phis[:0], p.phiParts[:0]
 }
 
 // either branches on cond, and returns what the arm taken computes.
@@ -67,11 +99,11 @@ func (p *Pass) either(cond val, yes, no func() val) val {
 		b.Jump(join)
 	}
 	b.Open(join)
-	i := -1
-	return p.assemble(results[0].t, func(t ssa.Type) ssa.Value {
-		i++
-		return b.Phi(t, arms[:], []ssa.Value{leaves[0][i], leaves[1][i]})
-	})
+	phis := leaves[0]
+	for i, v := range phis {
+		phis[i] = b.Phi(p.out.Type(v), arms[:], []ssa.Value{v, leaves[1][i]})
+	}
+	return p.assemble(results[0].t, &phis)
 }
 
 // when emits code that runs only if cond holds.
@@ -93,9 +125,9 @@ func (p *Pass) loop(body func() val, variables ...*val) {
 	for _, v := range first {
 		phis = append(phis, b.OpenPhi(p.out.Type(v)))
 	}
-	i := -1
+	rest := phis
 	for _, x := range variables {
-		*x = p.assemble(x.t, func(ssa.Type) ssa.Value { i++; return phis[i] })
+		*x = p.assemble(x.t, &rest)
 	}
 	again := body()
 	for _, x := range variables {

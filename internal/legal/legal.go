@@ -38,6 +38,8 @@ type Pass struct {
 
 	operands []ssa.Value // of the instruction being emitted
 	leafBuf  []ssa.Value
+	phis     []ssa.Value // source phis that await endPhis
+	phiParts []ssa.Value
 	slots    []ssa.Slot
 	cases    []caseRange
 
@@ -72,7 +74,14 @@ func (p *Pass) Run(in *ssa.Body, cfg *Config) (legal ssa.Legal, err error) {
 	p.receive()
 	for v := p.r.Next(); v != 0; v = p.r.Next() {
 		p.temps = p.temps[:0]
-		if inst := &in.Insts[v]; inst.Op != ssa.Param {
+		switch inst := &in.Insts[v]; inst.Op {
+		case ssa.Param:
+		case ssa.Phi:
+			p.phi(v)
+		default:
+			if len(p.phis) != 0 {
+				p.endPhis()
+			}
 			p.define(v, p.rewrite(v, inst))
 		}
 	}
@@ -92,7 +101,7 @@ func (p *Pass) start(in *ssa.Body, cfg *Config) {
 	p.result = ssa.Legal{Body: &p.out}
 	p.vals = scratch.Sized(p.vals, len(in.Insts))
 	p.notes = scratch.Zeroed(p.notes, len(in.Insts))
-	p.pool, p.temps, p.slots = p.pool[:0], p.temps[:0], p.slots[:0]
+	p.pool, p.temps, p.slots, p.phis, p.phiParts = p.pool[:0], p.temps[:0], p.slots[:0], p.phis[:0], p.phiParts[:0]
 	p.usesStack, p.resultPointer, p.lastDivision = cfg.Func.Conv != ssa.Kernel, val{}, division{}
 	for i := range in.Insts {
 		switch v := ssa.Value(i); in.Insts[v].Op {
@@ -141,8 +150,6 @@ func (p *Pass) rewrite(v ssa.Value, in *ssa.Inst) val {
 		return p.constant(in, t)
 	case ssa.Addr:
 		return p.symbol(ssa.Symbol(in.Aux), t)
-	case ssa.Phi:
-		return p.phi(v, t)
 	case ssa.Jump, ssa.Unreachable:
 		p.r.Terminate(v)
 	case ssa.Branch:

@@ -86,6 +86,27 @@ func TestPackedHalves(t *testing.T) {
 	}
 }
 
+func TestPhisOfVectors(t *testing.T) {
+	for _, chip := range chips {
+		p := compile(t, chip, `define i48 @f(i32 %%n) {
+			entry: br label %%loop
+			loop:
+				%%a = phi <3 x i16> [<i16 0, i16 1, i16 2>, %%entry], [%%b, %%loop]
+				%%b = phi <3 x i16> [splat (i16 1), %%entry], [%%sum, %%loop]
+				%%i = phi i32 [%%n, %%entry], [%%left, %%loop]
+				%%sum = add <3 x i16> %%a, %%b
+				%%left = sub i32 %%i, 1
+				%%again = icmp ne i32 %%left, 0
+				br i1 %%again, label %%loop, label %%done
+			done:
+				%%r = bitcast <3 x i16> %%sum to i48
+				ret i48 %%r }`)
+		if got := p.call64(5); got != 8|13<<16|18<<32 {
+			t.Errorf("got %#x on %s", got, chip)
+		}
+	}
+}
+
 func TestSwitch(t *testing.T) {
 	cases := map[int]int{-3: 1, 0: 0, 1: 0, 2: 0, 3: 1, 5: 2, 6: 3, 7: 2, 20: 1, 21: 1, 100: 0, 127: 2}
 	for _, n := range []int{8, 32, 64, 100} {

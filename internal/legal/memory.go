@@ -24,20 +24,39 @@ func (at place) plus(bytes int) place {
 	return at
 }
 
-// memory returns what the instructions for an address space can do.
-func (p *Pass) memory(space ssa.AddrSpace) *Memory {
+// Memory returns what the instructions for an address space can do.
+func (caps *Caps) Memory(space ssa.AddrSpace) *Memory {
 	switch space {
 	case ssa.Flat:
-		if p.caps.Flat.MaxBytes == 0 {
-			p.refuse("this processor has no flat address space")
-		}
-		return &p.caps.Flat
+		return &caps.Flat
 	case ssa.Local, ssa.Region:
-		return &p.caps.Local
+		return &caps.Local
 	case ssa.Private:
-		return &p.caps.Private
+		return &caps.Private
 	}
-	return &p.caps.Global
+	return &caps.Global
+}
+
+// Piece returns how many of the given bytes one instruction can move. invariant
+// marks such a load from global memory, and stack says whether a flat pointer
+// may point to the stack.
+func (caps *Caps) Piece(space ssa.AddrSpace, bytes, align int, invariant, stack bool) int {
+	m := caps.Memory(space)
+	most := m.MaxBytes
+	switch {
+	case align < 4 && !m.Unaligned:
+		most = align
+	case invariant && align >= 4:
+		most = 64
+	case space == ssa.Flat && caps.NarrowFlatStack && stack:
+		most = 4
+	case m.Natural:
+		most = min(most, max(4, pick(m.Paired, 2*align, align)))
+	}
+	if bytes >= 12 && bytes < 16 && most >= 16 && m.Triples && (!m.Natural || align >= 16) {
+		return 12
+	}
+	return 1 << (bits.Len(uint(min(bytes, most))) - 1)
 }
 
 // placeOf returns the place that a source memory operation accesses.
@@ -49,6 +68,8 @@ func (p *Pass) placeAt(pointer val, space ssa.AddrSpace, access ssa.Access, flag
 	switch {
 	case isWide(pointer.t):
 		p.refuse("access through pointers into address space %d is not supported; use the buffer intrinsics", space)
+	case p.caps.Memory(space).MaxBytes == 0:
+		p.refuse("this processor has no flat address space")
 	case space == ssa.Constant32:
 		pointer, space = p.toI64(pointer), ssa.Constant
 	case space > ssa.BufferStrided:
@@ -59,7 +80,7 @@ func (p *Pass) placeAt(pointer val, space ssa.AddrSpace, access ssa.Access, flag
 	if space == ssa.Constant {
 		flags |= ssa.Invariant
 	}
-	if flags&ssa.Volatile != 0 || access.Ordering != ssa.NotAtomic || p.memory(space) != &p.caps.Global {
+	if flags&ssa.Volatile != 0 || access.Ordering != ssa.NotAtomic || p.caps.Memory(space) != &p.caps.Global {
 		flags &^= ssa.Invariant
 	}
 	access.Space = uint8(space)
@@ -85,26 +106,11 @@ func (p *Pass) access(op ssa.Op, t ssa.Type, at place, bytes int, data ...val) v
 
 // piece returns how many of the bytes at a place the next instruction moves.
 func (p *Pass) piece(at *place, bytes int) int {
-	m, align := p.memory(at.space()), at.align()
 	if at.access.Ordering != ssa.NotAtomic {
 		p.checkAtomic(at, bytes)
 		return bytes
 	}
-	most := m.MaxBytes
-	switch {
-	case align < 4 && !m.Unaligned:
-		most = align
-	case at.flags&ssa.Invariant != 0 && align >= 4:
-		most = 64
-	case at.space() == ssa.Flat && p.caps.NarrowFlatStack && p.usesStack:
-		most = 4
-	case m.Natural:
-		most = min(most, max(4, pick(m.Paired, 2*align, align)))
-	}
-	if bytes >= 12 && bytes < 16 && most >= 16 && m.Triples && (!m.Natural || align >= 16) {
-		return 12
-	}
-	return 1 << (bits.Len(uint(min(bytes, most))) - 1)
+	return p.caps.Piece(at.space(), bytes, at.align(), at.flags&ssa.Invariant != 0, p.usesStack)
 }
 
 // pieceType returns the register that holds a piece.

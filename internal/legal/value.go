@@ -60,11 +60,15 @@ func (p *Pass) register(t ssa.Type) ssa.Type {
 	return t
 }
 
-// emit emits one legal instruction on the registers of xs. Its result has the type in.Type.
-func (p *Pass) emit(in ssa.Inst, xs ...val) val {
-	if len(p.out.Insts) > maxSize {
+func (p *Pass) checkSize() {
+	if len(p.out.Insts)+len(p.phiParts) > maxSize {
 		p.refuse("the function grows beyond %d instructions", maxSize)
 	}
+}
+
+// emit emits one legal instruction on the registers of xs. Its result has the type in.Type.
+func (p *Pass) emit(in ssa.Inst, xs ...val) val {
+	p.checkSize()
 	t, operands := in.Type, p.operands[:0]
 	for _, x := range xs {
 		operands = append(operands, x.v)
