@@ -232,27 +232,11 @@ func (w *Workspace) widest(members []member) (best group) {
 
 // canMove reports whether one access like in can move so many bytes well.
 func (w *Workspace) canMove(in *ssa.Inst, bytes, align int) bool {
-	caps := &w.target.Caps
-	m := &caps.Global
-	switch ssa.AddrSpace(in.Access().Space) {
-	case ssa.Flat:
-		if m = &caps.Flat; caps.NarrowFlatStack && bytes > 4 {
-			return false
-		}
-	case ssa.Local, ssa.Region:
-		m = &caps.Local
-	case ssa.Private:
-		m = &caps.Private
+	space := ssa.AddrSpace(in.Access().Space)
+	if align < min(bytes, 4) && space != ssa.GlobalSpace && space != ssa.Constant {
+		return false // allowed on some chips, but slow
 	}
-	switch {
-	case bytes&(bytes-1) != 0:
-		return bytes == 12 && m.Triples && m.MaxBytes >= 16 && align >= 4 && (!m.Natural || align >= 16)
-	case align < min(bytes, 4):
-		return m.Unaligned && m == &caps.Global && bytes <= m.MaxBytes
-	case in.Flags&ssa.Invariant != 0:
-		return true
-	}
-	return bytes <= m.MaxBytes && (!m.Natural || align >= bytes || m.Paired && 2*align >= bytes)
+	return w.target.Caps.Piece(space, bytes, align, in.Flags&ssa.Invariant != 0, true) == bytes
 }
 
 // wide returns the instruction and the address of a group's access.
