@@ -65,4 +65,6 @@ type Program struct {
 	Blocks []Block
 	Relocs []Reloc
 	Kernel bool
+	// LongBranch is an SGPR pair that holds nothing between blocks. A function too small to need long branches has none.
+	LongBranch isa.Operand
 }
