@@ -45,16 +45,12 @@ type Report struct {
 	Preloads               abi.Preloads // of a kernel
 }
 
-// A LimitError says that a function cannot do with the registers that it is allowed.
-type LimitError struct {
-	SGPRs, VGPRs int // the limits
-	Reason       string
+// A BudgetError says that a function needs more registers or scratch memory than it may have.
+type BudgetError struct {
+	Reason, Remedy string
 }
 
-func (e *LimitError) Error() string {
-	return fmt.Sprintf("%d SGPRs and %d VGPRs are not enough: %s; allow more through the workgroup size, amdgpu-waves-per-eu, "+
-		"amdgpu-num-sgpr or amdgpu-num-vgpr", e.SGPRs, e.VGPRs, e.Reason)
-}
+func (e *BudgetError) Error() string { return e.Reason + "; " + e.Remedy }
 
 // An Allocator keeps its storage from one function to the next. The zero value is ready for use.
 type Allocator struct {
@@ -72,8 +68,8 @@ type Allocator struct {
 	checker  check.Checker
 }
 
-// Allocate translates f, which it leaves unchanged, into p, whose storage it reuses. If the limits are too low for some
-// instruction, the error is a *LimitError.
+// Allocate translates f, which it leaves unchanged, into p, whose storage it reuses. If the limits are too low for
+// it, the error is a *BudgetError.
 func (a *Allocator) Allocate(p *code.Program, f *mir.Func, c *chip.GCN, opts *Options) (Report, error) {
 	a.f, a.chip, a.opts = f, c, opts.within(c)
 	a.scratch, a.withheld, a.helpers = frame.HasStack(f), regset.Set{}, 0
@@ -84,7 +80,7 @@ func (a *Allocator) Allocate(p *code.Program, f *mir.Func, c *chip.GCN, opts *Op
 			done, err = a.finish(p)
 		}
 		if _, ok := errors.AsType[*assign.TooFewError](err); ok || errors.Is(err, frame.ErrNoHelper) {
-			err = a.limitError(err.Error())
+			err = a.tooFewRegisters(err.Error())
 		}
 		if err != nil {
 			return Report{}, err
@@ -98,8 +94,11 @@ func (a *Allocator) Allocate(p *code.Program, f *mir.Func, c *chip.GCN, opts *Op
 	return a.report()
 }
 
-func (a *Allocator) limitError(reason string) error {
-	return &LimitError{SGPRs: a.opts.SGPRs, VGPRs: a.opts.VGPRs, Reason: reason}
+func (a *Allocator) tooFewRegisters(reason string) error {
+	return &BudgetError{
+		Reason: fmt.Sprintf("%d SGPRs and %d VGPRs are not enough: %s", a.opts.SGPRs, a.opts.VGPRs, reason),
+		Remedy: "allow more through amdgpu-flat-work-group-size, amdgpu-waves-per-eu, amdgpu-num-sgpr or amdgpu-num-vgpr",
+	}
 }
 
 func (a *Allocator) assign() error {
@@ -148,7 +147,10 @@ func (a *Allocator) finish(p *code.Program) (done bool, err error) {
 			return false, nil
 		}
 		if e.Bytes > a.chip.MaxScratch() {
-			return false, fmt.Errorf("the stack frame takes %d bytes, and %s has %d for each work-item", e.Bytes, a.chip.Name(), a.chip.MaxScratch())
+			return false, &BudgetError{
+				Reason: fmt.Sprintf("the stack frame takes %d bytes, and %s allows a work-item %d", e.Bytes, a.chip.Name(), a.chip.MaxScratch()),
+				Remedy: "keep large arrays in global memory",
+			}
 		}
 		if err := a.rewriter.Run(p, a.f, a.chip, &a.assigner.Result, a.opts.ExpandAsm); err != nil {
 			return false, err
@@ -178,7 +180,7 @@ func (a *Allocator) report() (Report, error) {
 		Preloads:    e.Inputs.Preloads,
 	}
 	if vgprs := a.chip.TotalVGPRs(r.VGPRs, r.AGPRs); r.SGPRs > a.opts.SGPRs || vgprs > a.opts.VGPRs {
-		return r, a.limitError(fmt.Sprintf("its inputs, calls and named registers reach %d SGPRs and %d VGPRs", r.SGPRs, vgprs))
+		return r, a.tooFewRegisters(fmt.Sprintf("its inputs, calls and named registers reach %d SGPRs and %d VGPRs", r.SGPRs, vgprs))
 	}
 	return r, nil
 }
