@@ -1,0 +1,186 @@
+// Package hazards separates the instructions that the hardware does not interlock.
+//
+// Up to gfx9 a hazard is a number of wait states that must pass between two
+// instructions (gaps.go, matrix.go). From gfx10 on it is a sequence of events
+// that a particular instruction must break (rdna.go). Either way the pass
+// carries what has happened lately through each block, joins that over all of
+// the wave's edges up to a fixed point, and puts the remedy just before the
+// instruction that completes a hazard. docs/hardware.md lists the rules.
+package hazards
+
+import (
+	"slices"
+
+	"github.com/wavec/wavec/internal/chip"
+	"github.com/wavec/wavec/internal/gcn/code"
+	"github.com/wavec/wavec/internal/gcn/isa"
+)
+
+// Pass keeps its storage between programs. The zero value is ready.
+type Pass struct {
+	p      *code.Program
+	chip   *chip.GCN
+	set    isa.Set
+	solver code.Solver
+	editor code.Editor
+	tops   []state // of each block
+
+	now     state
+	touched code.Touched
+
+	exit isa.Inst // the branch that ends the block
+}
+
+// state is what has happened lately, on any path.
+type state struct {
+	recent []recent
+	events
+}
+
+// recent is an instruction that may still begin a hazard.
+type recent struct {
+	in     *isa.Inst
+	begins hazard
+	age    uint8 // in wait states up to gfx9, and after that in vector ALU instructions
+	until  uint8 // the age at which it no longer matters
+	trans  uint8 // transcendental instructions since
+}
+
+// Run inserts what p needs. It must have been laid out, and have its waits.
+func (h *Pass) Run(p *code.Program, c *chip.GCN) {
+	h.p, h.chip, h.set = p, c, isa.For(c)
+	if c.XNACK().MayBeOn() {
+		h.breakClauses()
+	}
+	for len(h.tops) < len(p.Blocks) {
+		h.tops = append(h.tops, state{})
+	}
+	for i := range p.Blocks {
+		h.tops[i] = state{recent: h.tops[i].recent[:0]}
+	}
+	h.editor.Reset(p)
+	h.solver.Solve(p, h)
+	h.editor.Apply(p)
+	h.p = nil
+}
+
+// Walk is for the solver.
+func (h *Pass) Walk(b code.BlockID) {
+	block, top := &h.p.Blocks[b], &h.tops[b]
+	h.editor.Begin(b)
+	h.now = state{append(h.now.recent[:0], top.recent...), top.events}
+	if b == 0 && !h.p.Kernel {
+		h.arriveFromElsewhere()
+	}
+	for at := block.First; at < block.End; at++ {
+		if in := &h.p.Insts[at]; in.Op != code.Wait {
+			h.step(at, in)
+		}
+	}
+	if exit := h.p.Exit(b); exit != 0 {
+		h.exit = isa.Inst{Op: exit}
+		h.step(block.End, &h.exit)
+	}
+}
+
+func (h *Pass) step(at uint32, in *isa.Inst) {
+	info := in.Op.Info()
+	if h.chip.Has(chip.NoDataDepHazard) {
+		h.stepRDNA(at, in, info)
+	} else {
+		h.stepGCN(at, in, info)
+	}
+	if info.Has(isa.Call) {
+		h.arriveFromElsewhere()
+	}
+}
+
+// arriveFromElsewhere assumes the worst of the common hazards, as code from
+// another compiler does nothing about them. The rare ones are settled on leaving.
+func (h *Pass) arriveFromElsewhere() {
+	if h.chip.Has(chip.NoDataDepHazard) {
+		h.now = state{h.now.recent[:0], h.unknownEvents()}
+	} else {
+		h.now.recent = append(h.now.recent[:0], recent{begins: scalarResult | vectorResult, age: 1, until: longestCommonGap})
+	}
+}
+
+func leaves(in *isa.Inst, info *isa.Info) bool { return info.Has(isa.Call) || in.Op == isa.SSetpcB64 }
+
+// Join is for the solver.
+func (h *Pass) Join(b code.BlockID) bool {
+	top := &h.tops[b]
+	grew := top.events.join(&h.now.events)
+	for _, r := range h.now.recent {
+		i := slices.IndexFunc(top.recent, func(old recent) bool { return old.in == r.in && old.begins == r.begins })
+		if i < 0 {
+			top.recent, grew = append(top.recent, r), true
+		} else if old := &top.recent[i]; r.age < old.age || r.trans < old.trans {
+			old.age, old.trans, grew = min(old.age, r.age), min(old.trans, r.trans), true
+		}
+	}
+	return grew
+}
+
+// pass ages the recent instructions.
+func (h *Pass) pass(time int) {
+	kept := h.now.recent[:0]
+	for _, r := range h.now.recent {
+		if int(r.age)+time < int(r.until) {
+			r.age += uint8(time)
+			kept = append(kept, r)
+		}
+	}
+	h.now.recent = kept
+}
+
+// breakClauses keeps loads replayable. After a page fault the hardware issues a
+// run of scalar or of vector memory instructions again from its start, so none
+// of them may have overwritten an operand of any, or have changed what one read.
+func (h *Pass) breakClauses() {
+	type clause struct {
+		reads, writes code.RegSet
+		loads         bool
+		spoilt        bool // its one instruction overwrites its own operand
+	}
+	var c clause
+	last := isa.NoFormat
+	h.editor.Reset(h.p)
+	for b, block := range h.p.Blocks {
+		h.editor.Begin(code.BlockID(b))
+		for at := block.First; at < block.End; at++ {
+			in := &h.p.Insts[at]
+			if in.Op == code.Wait {
+				continue
+			}
+			info := in.Op.Info()
+			unit := info.Format
+			if unit.IsVMEM() {
+				unit = isa.MUBUF
+			} else if unit != isa.SMEM {
+				last = isa.NoFormat
+				continue
+			}
+			h.touched.Find(h.set, in)
+			reads, writes := h.touched.Reads, h.touched.Writes
+			ownOperand := slices.ContainsFunc(writes, func(r code.Regs) bool { return code.AnyOverlaps(reads, r) })
+			if unit != last {
+				c = clause{}
+			} else if ownOperand || c.spoilt || c.reads.HasAny(writes) || c.writes.HasAny(reads) || c.loads && info.Has(isa.Store) {
+				h.editor.Insert(at, isa.Inst{Op: isa.SNop})
+				c = clause{}
+			}
+			for _, r := range reads {
+				c.reads.Add(r)
+			}
+			for _, r := range writes {
+				c.writes.Add(r)
+			}
+			last, c.loads, c.spoilt = unit, c.loads || len(writes) > 0, ownOperand
+		}
+		if h.p.Exit(code.BlockID(b)) != 0 {
+			last = isa.NoFormat
+		}
+	}
+	h.editor.Apply(h.p)
+}

@@ -1,0 +1,53 @@
+// Package late takes a function from register allocation to bytes.
+package late
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/wavec/wavec/internal/chip"
+	"github.com/wavec/wavec/internal/gcn/assemble"
+	"github.com/wavec/wavec/internal/gcn/code"
+	"github.com/wavec/wavec/internal/gcn/hazards"
+	"github.com/wavec/wavec/internal/gcn/isa"
+	"github.com/wavec/wavec/internal/gcn/layout"
+	"github.com/wavec/wavec/internal/gcn/waits"
+	"github.com/wavec/wavec/internal/ssa"
+)
+
+// Options are those of assemble, and a writer for the program after each pass.
+type Options struct {
+	BranchRange int
+	Text        bool
+	Label       string
+	SymbolName  func(ssa.Symbol) string
+	Dump        io.Writer
+}
+
+// Finisher keeps the passes' storage between programs. The zero value is ready.
+type Finisher struct {
+	layout    layout.Pass
+	waits     waits.Pass
+	hazards   hazards.Pass
+	assembler assemble.Assembler
+}
+
+// Run changes p, and returns its code, which lasts until the next run.
+func (f *Finisher) Run(p *code.Program, c *chip.GCN, o Options) (*assemble.Output, error) {
+	for _, pass := range [...]struct {
+		name string
+		run  func(*code.Program, *chip.GCN)
+	}{
+		{"layout", f.layout.Run},
+		{"errata", f.hazards.Prepare},
+		{"waits", f.waits.Run},
+		{"hazards", f.hazards.Run},
+	} {
+		if pass.run(p, c); o.Dump != nil {
+			if _, err := fmt.Fprintf(o.Dump, "; after %s\n%s", pass.name, p.Print(isa.For(c))); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return f.assembler.Run(p, c, assemble.Options{BranchRange: o.BranchRange, Text: o.Text, Label: o.Label, SymbolName: o.SymbolName})
+}
