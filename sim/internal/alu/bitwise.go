@@ -69,9 +69,13 @@ func shift(name string) Kernel {
 	case "add_lshl_u32":
 		return func(o *Operands) { each32(o, func(a, b, c uint32) uint32 { return (a + b) << (c & 31) }) }
 	case "alignbit_b32":
-		return func(o *Operands) { each32(o, func(a, b, c uint32) uint32 { return uint32((uint64(a)<<32 | uint64(b)) >> (c & 31)) }) }
+		return func(o *Operands) {
+			each32(o, func(a, b, c uint32) uint32 { return uint32((uint64(a)<<32 | uint64(b)) >> (c & 31)) })
+		}
 	case "alignbyte_b32":
-		return func(o *Operands) { each32(o, func(a, b, c uint32) uint32 { return uint32((uint64(a)<<32 | uint64(b)) >> (c & 3 * 8)) }) }
+		return func(o *Operands) {
+			each32(o, func(a, b, c uint32) uint32 { return uint32((uint64(a)<<32 | uint64(b)) >> (c & 3 * 8)) })
+		}
 	case "lshl_add_u64":
 		return shiftAndAdd64
 	}

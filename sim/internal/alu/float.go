@@ -157,11 +157,17 @@ func single(bits uint32) float32 { return math.Float32frombits(bits) }
 func hostSingle(stem string) Kernel {
 	switch stem {
 	case "add":
-		return func(o *Operands) { each32(o, func(a, b, _ uint32) uint32 { return math.Float32bits(single(a) + single(b)) }) }
+		return func(o *Operands) {
+			each32(o, func(a, b, _ uint32) uint32 { return math.Float32bits(single(a) + single(b)) })
+		}
 	case "sub":
-		return func(o *Operands) { each32(o, func(a, b, _ uint32) uint32 { return math.Float32bits(single(a) - single(b)) }) }
+		return func(o *Operands) {
+			each32(o, func(a, b, _ uint32) uint32 { return math.Float32bits(single(a) - single(b)) })
+		}
 	case "mul":
-		return func(o *Operands) { each32(o, func(a, b, _ uint32) uint32 { return math.Float32bits(single(a) * single(b)) }) }
+		return func(o *Operands) {
+			each32(o, func(a, b, _ uint32) uint32 { return math.Float32bits(single(a) * single(b)) })
+		}
 	case "fma", "fmac", "fmaak", "fmamk":
 		return dwords(func(a, b, c uint32) uint32 {
 			product, addend := float64(single(a))*float64(single(b)), float64(single(c))

@@ -134,10 +134,10 @@ type State struct {
 	now     uint64 // in wait states
 	started ruleSet
 
-	vccz   vcczState
-	gfx10  gfx10State
-	gfx11  gfx11State
-	sgprs  sgprState
+	vccz  vcczState
+	gfx10 gfx10State
+	gfx11 gfx11State
+	sgprs sgprState
 }
 
 // Reset starts a wave.
