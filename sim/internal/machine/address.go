@@ -55,7 +55,8 @@ func (w *wave) local(lane int, address uint32, size int, writes bool) place {
 	if !w.lds.Holds(uint64(address), size) && (writes || !padded(uint64(address), size, have)) {
 		w.failAt(lane, uint64(address), fault.Limit, "%d bytes at LDS address %#x, and the workgroup has %d", size, address, have)
 	}
-	if w.chip.Has(chip.LDSNeedsM0) && uint64(address)+uint64(size) > uint64(w.m0()) {
+	// An instruction that takes its address from M0 is not bounded by it.
+	if w.chip.Has(chip.LDSNeedsM0) && !w.current.Info.Has(isa.ReadsM0) && !w.current.LoadsToLDS() && uint64(address)+uint64(size) > uint64(w.m0()) {
 		w.failAt(lane, uint64(address), fault.Limit, "%d bytes at LDS address %#x, and m0 limits LDS to %d", size, address, w.m0())
 	}
 	for _, t := range w.toLDS {

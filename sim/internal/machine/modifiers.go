@@ -75,6 +75,9 @@ func (k *Kernel) plain(in *isa.Inst, name string) operation {
 		}
 		if t := info.Src[i].Type; info.Format == isa.VOP3P && (t == isa.PkF16 || t == isa.PkBF16 || t == isa.PkI16) {
 			s.paired, s.width, s.shift, s.upperShift = true, 16, 16*(in.OpSel>>i&1), 16*(in.OpSelHi>>i&1)
+			if k.set.Modifiers(in.Op).OpSel == 0 { // gfx942's dot products have no selectors
+				s.upperShift = 16
+			}
 			s.flip = uint32(bit(s.Mods&isa.Neg != 0)<<15 | bit(s.Mods&isa.NegHi != 0)<<31)
 			s.Mods = 0
 		}
