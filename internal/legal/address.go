@@ -64,19 +64,24 @@ func (p *Pass) gep(in *ssa.Inst, xs []val) val {
 	}
 	a.sure &= pick(in.Flags&ssa.InBounds != 0, exactly, in.Flags&ssa.NUW)
 	for i, index := range xs[1:] {
-		c, isConst := p.constantOf(p.resize(index, a.base.t, true))
+		if isWide(index.t) {
+			index = p.resize(index, a.base.t, true)
+		}
+		c, isConst := p.constantOf(index)
 		var stride uint64
 		switch {
 		case i == 0:
 			stride = p.layout.Size(t)
 		case p.layout.IsStruct(t):
-			t, stride = p.layout.Member(t, c)
-			c = 1
+			var offset uint64
+			t, offset = p.layout.Member(t, c)
+			a.offset += int64(offset)
+			continue
 		default:
 			t, stride = p.layout.Member(t, 1)
 		}
 		if isConst {
-			a.offset += build.Signed(c*stride, a.base.t.Bits())
+			a.offset += build.Signed(uint64(build.Signed(c, index.t.Bits()))*stride, a.base.t.Bits())
 			continue
 		}
 		promised := in.Flags&ssa.NUW != 0
@@ -89,7 +94,12 @@ func (p *Pass) gep(in *ssa.Inst, xs []val) val {
 		if a.offset < 0 || a.offset > 0 && !promised && !p.b.NonNegative(index.v) {
 			a.sure = 0
 		}
-		a.base = p.add(a.base, p.mul(index, p.number(index.t, int64(stride))))
+		if bits.OnesCount64(stride) == 1 && stride < 1<<32 {
+			index = p.shiftBy(ssa.Shl, index, bits.TrailingZeros64(stride))
+		} else {
+			index = p.mul(index, p.number(index.t, int64(stride)))
+		}
+		a.base = p.add(a.base, index)
 	}
 	return p.pointerTo(a)
 }

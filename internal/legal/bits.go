@@ -74,6 +74,9 @@ func (p *Pass) unpack(t ssa.Type, words []val, at int) val {
 	if isComposite(t) {
 		return p.generate(t, func(i int) val { return p.unpack(p.memberType(t, i), words, at+p.memberOffset(t, i)) })
 	}
+	if t.Bits() == 32 && at%32 == 0 {
+		return p.fromBits(words[at/32], t)
+	}
 	return p.fromBits(p.fromLimbs(ssa.Int(t.Bits()), func(i int) val {
 		first, skip := at/32+i, at%32
 		if skip+min(32, t.Bits()-32*i) > 32 {

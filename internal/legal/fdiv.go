@@ -30,7 +30,7 @@ func (p *Pass) fdiv(x, y val, flags ssa.Flags) val {
 			y = p.on(ssa.FNeg, y)
 		}
 		return p.inverse(y, flags)
-	case flags&ssa.Within3ULP != 0 && p.attrs.FlushF32:
+	case flags&ssa.Within3ULP != 0 && p.flush:
 		// The reciprocal of a huge divisor would be flushed.
 		scale := p.choose(p.fcmp(ssa.OGT, p.fabs(y), p.f32(0x1p96)), p.f32(0x1p-32), p.f32(1))
 		return p.fmul(scale, p.fmul(x, p.on(ssa.Rcp, p.fmul(y, scale))))
@@ -38,7 +38,7 @@ func (p *Pass) fdiv(x, y val, flags ssa.Flags) val {
 		a, m := p.frexp(x)
 		b, n := p.frexp(y)
 		return p.ldexp(p.fmul(a, p.on(ssa.Rcp, b)), p.sub(m, n))
-	case p.attrs.FlushF32:
+	case p.flush:
 		return p.divideMantissas(x, y)
 	}
 	return p.divideScaled(x, y)
@@ -60,7 +60,7 @@ func (p *Pass) inverse(y val, flags ssa.Flags) val {
 	switch approximate := flags&ssa.ApproxFunc != 0; {
 	case approximate && p.def(y).Op == ssa.HWSqrt:
 		return p.on(ssa.Rsq, p.operand(y, 0))
-	case approximate || p.attrs.FlushF32:
+	case approximate || p.flush:
 		return p.on(ssa.Rcp, y)
 	}
 	mantissa, exponent := p.frexp(y)
@@ -123,7 +123,7 @@ func (p *Pass) divideHalves(x, y val) val {
 // sqrt is correctly rounded unless the flags allow less.
 func (p *Pass) sqrt(x val, flags ssa.Flags) val {
 	t, loose := x.t, flags&ssa.Within1ULP != 0
-	if t == ssa.F16 || t == ssa.F32 && (flags&ssa.ApproxFunc != 0 || loose && p.attrs.FlushF32) {
+	if t == ssa.F16 || t == ssa.F32 && (flags&ssa.ApproxFunc != 0 || loose && p.flush) {
 		return p.on(ssa.HWSqrt, x)
 	}
 	// Above these bounds no residual is denormal.

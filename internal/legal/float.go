@@ -70,6 +70,10 @@ func (p *Pass) float(in *ssa.Inst, t ssa.Type, xs []val) val {
 		return p.floatExtreme(in.Op, in.Flags, x, xs[1])
 	case ssa.Floor, ssa.Ceil, ssa.FTrunc, ssa.RoundEven, ssa.Round:
 		return p.round(in.Op, x)
+	case ssa.Exp2, ssa.Log2:
+		if t == ssa.F16 { // these instructions keep denormals
+			return p.on(pick(in.Op == ssa.Exp2, ssa.HWExp2, ssa.HWLog2), x)
+		}
 	case ssa.FDiv:
 		return p.fdiv(x, xs[1], in.Flags)
 	case ssa.FRem:
@@ -99,8 +103,8 @@ func hasHalfForm(op ssa.Op) bool {
 	switch op {
 	case ssa.FAdd, ssa.FSub, ssa.FMul, ssa.FMA, ssa.FMulAdd, ssa.FNeg, ssa.FAbs, ssa.CopySign, ssa.Canonicalize,
 		ssa.FCmp, ssa.IsFPClass, ssa.MinNum, ssa.MaxNum, ssa.MinimumNum, ssa.MaximumNum, ssa.Minimum, ssa.Maximum,
-		ssa.Floor, ssa.Ceil, ssa.FTrunc, ssa.RoundEven, ssa.Sqrt, ssa.Rcp, ssa.Rsq, ssa.HWSqrt, ssa.HWExp2,
-		ssa.HWLog2, ssa.HWSin, ssa.HWCos, ssa.Fract, ssa.DivFixup:
+		ssa.Floor, ssa.Ceil, ssa.FTrunc, ssa.RoundEven, ssa.Sqrt, ssa.Exp2, ssa.Log2, ssa.Rcp, ssa.Rsq,
+		ssa.HWSqrt, ssa.HWExp2, ssa.HWLog2, ssa.HWSin, ssa.HWCos, ssa.Fract, ssa.DivFixup:
 		return true
 	}
 	return false
@@ -133,9 +137,12 @@ func (p *Pass) promoted(in *ssa.Inst, t ssa.Type, xs []val) val {
 	case in.Op == ssa.FDiv && in.Flags&(ssa.ApproxFunc|ssa.AllowReciprocal) == 0:
 		return p.convertFloat(p.divideHalves(wider[0], wider[1]), t)
 	case in.Op == ssa.FDiv, in.Op >= ssa.Exp && in.Op <= ssa.Cos:
-		inst.Flags |= ssa.ApproxFunc // which in f32 is far below a half's last place
+		// A half sees neither an f32's last places nor its denormals.
+		inst.Flags |= ssa.ApproxFunc
+		p.flush = true
 	}
 	result := p.float(&inst, pick(t == narrow, wide, t), wider)
+	p.flush = p.attrs.FlushF32
 	switch {
 	case t == narrow:
 		return p.convertFloat(result, t)

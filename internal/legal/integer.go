@@ -46,7 +46,7 @@ func (p *Pass) join(t ssa.Type, limbs ...val) val {
 
 // fromLimbs returns the integer of type t whose limbs f makes.
 func (p *Pass) fromLimbs(t ssa.Type, f func(i int) val) val {
-	limbs := p.temp(dwords(t.Bits()))
+	limbs := p.unsetTemp(dwords(t.Bits()))
 	for i := range limbs {
 		limbs[i] = f(i)
 	}

@@ -43,6 +43,9 @@ type Pass struct {
 	slots    []ssa.Slot
 	cases    []caseRange
 
+	smallWords [65]ssa.Value // the constants made so far
+
+	flush         bool // expansions may ignore f32 denormals
 	usesStack     bool // a flat pointer may point to the stack
 	resultPointer val  // where a result too large for registers goes
 	lastDivision  division
@@ -99,6 +102,8 @@ func (p *Pass) start(in *ssa.Body, cfg *Config) {
 	p.b.GroupSize = cfg.GroupSize
 	p.r.Start(&p.b, in, &p.out)
 	p.result = ssa.Legal{Body: &p.out}
+	p.flush = p.attrs.FlushF32
+	clear(p.smallWords[:])
 	p.vals = scratch.Sized(p.vals, len(in.Insts))
 	p.notes = scratch.Zeroed(p.notes, len(in.Insts))
 	p.pool, p.temps, p.slots, p.phis, p.phiParts = p.pool[:0], p.temps[:0], p.slots[:0], p.phis[:0], p.phiParts[:0]
@@ -131,7 +136,7 @@ func (p *Pass) arg(in *ssa.Inst, i int) val { return p.vals[p.src.Operands[int(i
 
 // args returns the operands of a source instruction, in temporary storage.
 func (p *Pass) args(in *ssa.Inst) []val {
-	xs := p.temp(int(in.Count))
+	xs := p.unsetTemp(int(in.Count))
 	for i := range xs {
 		xs[i] = p.arg(in, i)
 	}
@@ -141,7 +146,7 @@ func (p *Pass) args(in *ssa.Inst) []val {
 // rewrite emits the legal form of the source instruction v, which is in.
 func (p *Pass) rewrite(v ssa.Value, in *ssa.Inst) val {
 	t := in.Type
-	if t == ssa.I32 && isWordOp(in.Op) {
+	if t == ssa.I32 && isWordOp(in.Op) || t == ssa.F32 && in.Op == ssa.FMul {
 		return val{t, p.b.Emit(*in, p.arg(in, 0).v, p.arg(in, 1).v)}
 	}
 	t = p.plain(t)

@@ -45,7 +45,7 @@ func (p *Pass) transcendental(in *ssa.Inst, xs []val) val {
 }
 
 func (p *Pass) exp2(x val) val {
-	if p.attrs.FlushF32 {
+	if p.flush {
 		return p.on(ssa.HWExp2, x)
 	}
 	denormal := p.fcmp(ssa.OLT, x, p.f32(-126))
@@ -72,7 +72,7 @@ func (p *Pass) exp(x val, c float64) val {
 // log returns log2(x) * c.
 func (p *Pass) log(x val, c float64, approximate bool) val {
 	denormal := p.zero(ssa.I1)
-	if !p.attrs.FlushF32 {
+	if !p.flush {
 		denormal = p.fcmp(ssa.OLT, x, p.f32(0x1p-126))
 		x = p.ldexp(x, p.choose(denormal, p.word(32), p.word(0)))
 	}
@@ -83,7 +83,7 @@ func (p *Pass) log(x val, c float64, approximate bool) val {
 	case c != 1:
 		result = p.fmul(result, p.f32(c))
 	}
-	if p.attrs.FlushF32 {
+	if p.flush {
 		return result
 	}
 	return p.fsub(result, p.choose(denormal, p.f32(32*c), p.f32(0)))

@@ -1,6 +1,8 @@
 package legal
 
 import (
+	"slices"
+
 	"github.com/wavec/wavec/internal/ssa"
 	"github.com/wavec/wavec/internal/ssa/build"
 )
@@ -98,11 +100,18 @@ func (p *Pass) isUndef(x val) bool { return !isList(x.t) && p.def(x).Op == ssa.U
 
 // temp returns n zero vals, which last until the next source instruction.
 func (p *Pass) temp(n int) []val {
+	xs := p.unsetTemp(n)
+	clear(xs)
+	return xs
+}
+
+// unsetTemp is temp for a caller that sets every val.
+func (p *Pass) unsetTemp(n int) []val {
 	start := len(p.temps)
 	if n+start > maxSize || len(p.pool) > maxSize {
 		p.refuse("a value is too large to keep in registers")
 	}
-	p.temps = append(p.temps, make([]val, n)...)
+	p.temps = slices.Grow(p.temps, n)[:start+n]
 	return p.temps[start : start+n : start+n]
 }
 
@@ -138,7 +147,7 @@ func (p *Pass) memberType(t ssa.Type, i int) ssa.Type {
 
 // generate returns the list of type t whose members f makes.
 func (p *Pass) generate(t ssa.Type, f func(i int) val) val {
-	members := p.temp(p.length(t))
+	members := p.unsetTemp(p.length(t))
 	for i := range members {
 		members[i] = f(i)
 	}
@@ -146,7 +155,15 @@ func (p *Pass) generate(t ssa.Type, f func(i int) val) val {
 }
 
 // word returns an i32 constant.
-func (p *Pass) word(c int) val { return val{ssa.I32, p.b.Const(ssa.I32, uint64(c))} }
+func (p *Pass) word(c int) val {
+	if uint(c) >= uint(len(p.smallWords)) {
+		return val{ssa.I32, p.b.Const(ssa.I32, uint64(c))}
+	}
+	if p.smallWords[c] == 0 {
+		p.smallWords[c] = p.b.Const(ssa.I32, uint64(c))
+	}
+	return val{ssa.I32, p.smallWords[c]}
+}
 
 // number returns an integer constant.
 func (p *Pass) number(t ssa.Type, c int64) val {
