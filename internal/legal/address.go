@@ -56,7 +56,9 @@ func (p *Pass) pointerTo(a address) val {
 func (p *Pass) gep(in *ssa.Inst, xs []val) val {
 	space := in.Type.Space()
 	if isWide(xs[0].t) {
-		p.refuse("arithmetic on pointers into address space %d is not supported", space)
+		resource, offset := p.splitFat(xs[0], space)
+		xs[0] = offset
+		return p.joinFat(resource, p.gep(in, xs))
 	}
 	a, t := p.split(xs[0]), pick(in.Op == ssa.GEP, ssa.Type(in.Aux), ssa.I8)
 	if c, ok := p.constantOf(a.base); ok && a.base.t == ssa.I32 {
@@ -167,6 +169,8 @@ func (p *Pass) castSpace(x val, from, to ssa.AddrSpace) val {
 	switch {
 	case from == to:
 		return x
+	case from == ssa.BufferResource && to == ssa.BufferFat:
+		return p.joinFat(x, p.word(0))
 	case isWide(x.t) || isWide(t):
 		p.refuse("a cast from address space %d to %d is not supported", from, to)
 	case hasAperture(from) && to == ssa.Flat:

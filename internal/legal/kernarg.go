@@ -41,7 +41,7 @@ func (p *Pass) loadKernelArguments() []val {
 	for i := range words {
 		if wanted(words[i]) {
 			first, n := coveringLoad(words, i)
-			at := place{segment(), ssa.Access{AlignLog2: 4, Space: uint8(ssa.Constant)}, ssa.Invariant}
+			at := p.placeAt(segment().base, ssa.Constant, alignedTo(16), 0)
 			copy(words[first:], p.loadWords(at.plus(4*first), 4*n))
 		}
 	}

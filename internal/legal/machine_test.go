@@ -109,6 +109,13 @@ func (f *frame) execute(v ssa.Value, in *ssa.Inst) uint64 {
 		return f.setWords(v, f.words(args...))
 	case ssa.Load, ssa.Store, ssa.CmpXchg, ssa.AtomicRMW:
 		return f.access(v, in, x)
+	case ssa.MachineEffect: // a raw buffer load or store, whose resource starts with its address
+		bytes, last := size(ssa.Type(in.Aux>>32))/8, args[len(args)-4:]
+		addr := uint64(f.words(last[0])[0]) + f.values[last[1]]
+		if ssa.Intrinsic(in.Aux) == ssa.IntrRawBufferStore {
+			f.write(addr, bytes, f.words(args[0])...)
+		}
+		return f.setWords(v, f.read(addr, bytes))
 	case ssa.Call:
 		slots := map[ssa.Slot]uint32{}
 		for i, slot := range f.Calls[in.Aux].ArgSlots {

@@ -45,6 +45,8 @@ func (p *Pass) memoryFunction(in *ssa.Inst) {
 func (p *Pass) overlapsAhead(to, from place) val {
 	x, y := p.pointerTo(to.address), p.pointerTo(from.address)
 	switch {
+	case to.space() == ssa.BufferFat || from.space() == ssa.BufferFat:
+		p.refuse("a long memmove through a buffer pointer is not supported")
 	case to.space() == from.space(), x.t == ssa.I64 && y.t == ssa.I64:
 	case to.space() == ssa.Flat || from.space() == ssa.Flat:
 		x, y = p.castSpace(x, to.space(), ssa.Flat), p.castSpace(y, from.space(), ssa.Flat)

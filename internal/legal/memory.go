@@ -11,6 +11,8 @@ type place struct {
 	address
 	access ssa.Access
 	flags  ssa.Flags
+	// resource is the buffer into which address is an offset, if it came from a fat pointer.
+	resource val
 }
 
 func (at *place) space() ssa.AddrSpace { return ssa.AddrSpace(at.access.Space) }
@@ -65,9 +67,11 @@ func (p *Pass) placeOf(in *ssa.Inst) place {
 }
 
 func (p *Pass) placeAt(pointer val, space ssa.AddrSpace, access ssa.Access, flags ssa.Flags) place {
+	var resource val
 	switch {
 	case isWide(pointer.t):
-		p.refuse("access through pointers into address space %d is not supported; use the buffer intrinsics", space)
+		resource, pointer = p.splitFat(pointer, space)
+		flags &^= ssa.Invariant
 	case p.caps.Memory(space).MaxBytes == 0:
 		p.refuse("this processor has no flat address space")
 	case space == ssa.Constant32:
@@ -84,7 +88,7 @@ func (p *Pass) placeAt(pointer val, space ssa.AddrSpace, access ssa.Access, flag
 		flags &^= ssa.Invariant
 	}
 	access.Space = uint8(space)
-	return place{p.split(pointer), access, flags}
+	return place{p.split(pointer), access, flags, resource}
 }
 
 // stackPlace returns a place on the stack.
@@ -98,6 +102,9 @@ func alignedTo(align uint64) ssa.Access {
 
 // access emits one memory instruction, which moves so many bytes.
 func (p *Pass) access(op ssa.Op, t ssa.Type, at place, bytes int, data ...val) val {
+	if at.resource.t != ssa.Void {
+		return p.bufferAccess(op, t, at, bytes, data)
+	}
 	at.access.Bytes = uint8(bytes)
 	var xs [3]val
 	xs[0] = p.pointerTo(at.address)

@@ -65,6 +65,21 @@ func TestLoadsAndStores(t *testing.T) {
 	}
 }
 
+func TestBufferPointers(t *testing.T) {
+	for typ, size := range dataTypes {
+		p := compile(t, "gfx900", `define i32 @f(ptr addrspace(8) %%resource, i32 %%i) {
+			%%to = addrspacecast ptr addrspace(8) %%resource to ptr addrspace(7)
+			%%from = getelementptr [2 x i32], ptr addrspace(7) %%to, i32 %%i, i32 1
+			%%x = load %s, ptr addrspace(7) %%from, align 4
+			store %[1]s %%x, ptr addrspace(7) %%to, align 4
+			ret i32 0 }`, typ)
+		want := p.fill(1000, 400)
+		copy(want, want[204:][:size])
+		p.call64(1000, 25)
+		p.expectMemory(1000, want)
+	}
+}
+
 func TestAccessesStayWide(t *testing.T) {
 	for _, c := range []struct {
 		chip, typ          string
