@@ -4,7 +4,7 @@ import "github.com/wavec/wavec/internal/ssa"
 
 // A call is costly on a GPU, so all that may be inlined is, within these limits on instructions.
 const (
-	maxSharedCallee = 20_000    // for a function that has several call sites
+	maxSharedCallee = 1_000     // for a function that is copied, not just moved
 	maxCaller       = 250_000   // beyond which a function takes in no more
 	maxModuleGrowth = 4_000_000 // beyond which the two limits above shrink
 )
@@ -77,10 +77,10 @@ func (p *planner) chooseCalls(caller *symbolInfo, calleeLimit, callerLimit int) 
 	for i := range caller.calls {
 		c := &caller.calls[i]
 		callee, g := &p.symbols[c.callee], &p.Module.Symbols[c.callee]
-		attrs := g.Func.Attrs
+		attrs, moves := g.Func.Attrs, callee.callers == 1 && !callee.addressTaken && !isExported(g)
 		c.inline = c.possible && hasBody(g) && isFinal(g) && !isKernel(g) && !g.Func.Variadic &&
 			!callee.recursive && callee.has&hasDynamicStack == 0 && !attrs.NoInline &&
-			(attrs.AlwaysInline || p.Optimize && !p.NoInline && (callee.callers == 1 || callee.grown <= calleeLimit)) &&
+			(attrs.AlwaysInline || p.Optimize && !p.NoInline && (moves || callee.grown <= calleeLimit)) &&
 			caller.grown-caller.size+callee.grown <= callerLimit
 		if c.inline {
 			caller.grown += callee.grown

@@ -6,7 +6,7 @@ import "github.com/wavec/wavec/internal/ssa"
 func (s *simplifier) float(v ssa.Value, in ssa.Inst, args []ssa.Value) ssa.Value {
 	switch in.Op {
 	case ssa.FNeg:
-		if !s.only(v, asSource) && s.sole(v, 0) {
+		if s.marks[v]&needsBits != 0 && s.sole(v, 0) {
 			return s.negateOperands(args[0])
 		}
 	case ssa.Select:

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/wavec/wavec/internal/legal"
 	"github.com/wavec/wavec/internal/scratch"
 	"github.com/wavec/wavec/internal/ssa"
 	"github.com/wavec/wavec/internal/ssa/build"
@@ -16,6 +17,8 @@ import (
 // nothing they must not pass. The wide load stands where the first of its
 // members stood, and the wide store where the last did.
 type merger struct {
+	f       *ssa.Body
+	caps    *legal.Caps
 	members []member
 	groups  []group
 	place   []int32 // of each value in members, plus one, if it is in a group
@@ -92,43 +95,36 @@ func (s *stretches) enter(in *ssa.Inst, base ssa.Value) uint32 {
 	return s.open(&s.stores[space])
 }
 
-func (w *Workspace) mergeAccesses() error {
-	m := &w.merger
-	w.rewriter.Analyse(w.body)
-	m.collect(&w.rewriter.Source)
-	m.groups = m.groups[:0]
+func (m *merger) findGroups(s *build.Source, caps *legal.Caps) {
+	m.f, m.caps, m.groups = s.Src, caps, m.groups[:0]
+	m.place = scratch.Zeroed(m.place, len(m.f.Insts))
+	m.collect(s)
 	for rest := m.members; len(rest) > 0; {
 		n := 1
 		for n < len(rest) && rest[n].stretch == rest[0].stretch && rest[n].base == rest[0].base {
 			n++
 		}
-		w.formGroups(rest[:n])
+		m.formGroups(rest[:n])
 		rest = rest[n:]
 	}
-	if len(m.groups) == 0 {
-		return nil
-	}
-	m.place = scratch.Zeroed(m.place, len(w.body.Insts))
 	for i, at := range m.members {
 		if at.group != 0 {
 			m.place[at.inst] = int32(i + 1)
 		}
 	}
-	r := w.rewrite()
-	for v := r.Next(); v != 0; v = r.Next() {
-		if m.place[v] == 0 {
-			r.Copy(v)
-			continue
-		}
-		at := &m.members[m.place[v]-1]
-		if g := &m.groups[at.group-1]; r.Src.Insts[v].Op == ssa.Load {
-			r.Set(v, g.load(r, at))
-		} else if v == g.anchor {
-			g.store(r)
-		}
+}
+
+// merged rewrites a load or a store that is in a group.
+func (s *simplifier) merged(v ssa.Value) ssa.Value {
+	at := &s.members[s.place[v]-1]
+	g := &s.groups[at.group-1]
+	if s.Src.Insts[v].Op == ssa.Load {
+		return g.load(s, at)
 	}
-	r.Finish()
-	return nil
+	if v == g.anchor {
+		g.store(s)
+	}
+	return 0
 }
 
 func (m *merger) collect(s *build.Source) {
@@ -178,8 +174,8 @@ func splitAddress(f *ssa.Body, address ssa.Value) (base ssa.Value, offset int64)
 }
 
 // formGroups covers accesses of one base and stretch, sorted by offset, with the widest accesses that fit.
-func (w *Workspace) formGroups(all []member) {
-	f := w.body
+func (m *merger) formGroups(all []member) {
+	f := m.f
 	isStore := f.Insts[all[0].inst].Op == ssa.Store
 	best := all[0] // the member that says most about the base's alignment
 	for i, at := range all[1:] {
@@ -192,24 +188,24 @@ func (w *Workspace) formGroups(all []member) {
 	}
 	for len(all) > 1 {
 		all[0].align = max(all[0].align, min(best.align, uint8(bits.TrailingZeros64(uint64(all[0].offset-best.offset)))))
-		g := w.widest(all)
+		g := m.widest(all)
 		if len(g.members) < 2 {
 			all = all[1:]
 			continue
 		}
 		g.anchor = all[0].inst
 		for i := range g.members {
-			g.members[i].group = int32(len(w.merger.groups) + 1)
+			g.members[i].group = int32(len(m.groups) + 1)
 			g.anchor = max(g.anchor, g.members[i].inst)
 		}
-		w.merger.groups = append(w.merger.groups, g)
+		m.groups = append(m.groups, g)
 		all = all[len(g.members):]
 	}
 }
 
 // widest returns the largest group that starts with the first of the members.
-func (w *Workspace) widest(members []member) (best group) {
-	f, first := w.body, members[0]
+func (m *merger) widest(members []member) (best group) {
+	f, first := m.f, members[0]
 	lead, most := &f.Insts[first.inst], int64(64)
 	if f.Insts[first.base].Op == ssa.KernargPtr {
 		most = 32 // arguments live long, and wider tuples are hard to place
@@ -223,7 +219,7 @@ func (w *Workspace) widest(members []member) (best group) {
 			break
 		}
 		end = max(end, at.offset+size)
-		if w.canMove(lead, int(end-first.offset), 1<<first.align) {
+		if m.canMove(lead, int(end-first.offset), 1<<first.align) {
 			best = group{members: members[:i+1], bytes: end - first.offset}
 		}
 	}
@@ -231,16 +227,16 @@ func (w *Workspace) widest(members []member) (best group) {
 }
 
 // canMove reports whether one access like in can move so many bytes well.
-func (w *Workspace) canMove(in *ssa.Inst, bytes, align int) bool {
+func (m *merger) canMove(in *ssa.Inst, bytes, align int) bool {
 	space := ssa.AddrSpace(in.Access().Space)
 	if align < min(bytes, 4) && space != ssa.GlobalSpace && space != ssa.Constant {
 		return false // allowed on some chips, but slow
 	}
-	return w.target.Caps.Piece(space, bytes, align, in.Flags&ssa.Invariant != 0, true) == bytes
+	return m.caps.Piece(space, bytes, align, in.Flags&ssa.Invariant != 0, true) == bytes
 }
 
 // wide returns the instruction and the address of a group's access.
-func (g *group) wide(r *build.Rewriter) (ssa.Inst, ssa.Value) {
+func (g *group) wide(r *simplifier) (ssa.Inst, ssa.Value) {
 	first := g.members[0]
 	in := r.Src.Insts[first.inst]
 	a := in.Access()
@@ -261,11 +257,11 @@ func dwordsType(n int) ssa.Type {
 }
 
 // load returns a member's value, after the group's load if it is the first to ask.
-func (g *group) load(r *build.Rewriter, at *member) ssa.Value {
+func (g *group) load(r *simplifier, at *member) ssa.Value {
 	if g.loaded == 0 {
 		in, address := g.wide(r)
 		in.Type = dwordsType(int(g.bytes / 4))
-		g.loaded = r.Emit(in, address)
+		g.loaded = r.access(in, address)
 	}
 	var buffer [16]ssa.Value
 	in, within := &r.Src.Insts[at.inst], int(at.offset-g.members[0].offset)
@@ -279,7 +275,7 @@ func (g *group) load(r *build.Rewriter, at *member) ssa.Value {
 	return joinDwords(r.Builder, in.Type, dwords)
 }
 
-func (g *group) store(r *build.Rewriter) {
+func (g *group) store(r *simplifier) {
 	var dwords [4]ssa.Value
 	for _, at := range g.members {
 		v, within := r.Arg(at.inst, 1), int(at.offset-g.members[0].offset)
@@ -298,7 +294,7 @@ func (g *group) store(r *build.Rewriter) {
 	}
 	n := int(g.bytes+3) / 4
 	in, address := g.wide(r)
-	r.Emit(in, address, joinDwords(r.Builder, dwordsType(n), dwords[:n]))
+	r.access(in, address, joinDwords(r.Builder, dwordsType(n), dwords[:n]))
 }
 
 // dwordOf returns dword i of a value of one or more dwords.

@@ -26,7 +26,6 @@ var passes = [...]struct {
 	{"mark invariant loads", true, nil, (*Workspace).markInvariantLoads},
 	{"legalise", false, nil, (*Workspace).legalise},
 	{"simplify", true, nil, (*Workspace).simplify},
-	{"merge accesses", true, nil, (*Workspace).mergeAccesses},
 	{"sweep", false, nil, (*Workspace).sweep},
 }
 
@@ -63,7 +62,6 @@ type Workspace struct {
 	legaliser   legal.Pass
 	legalConfig legal.Config
 	simplifier  simplifier
-	merger      merger
 	sweeper     sweeper
 }
 

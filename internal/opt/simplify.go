@@ -9,11 +9,12 @@ import (
 
 // simplifier cleans up after legalisation. On top of the Builder's rules it has
 // those that need to know a value's users: it drops work on bits that nobody
-// needs, moves constants to the end of addresses, and joins operations into
+// needs, merges accesses, flattens short branches, and joins operations into
 // the ones that GPUs have.
 type simplifier struct {
 	*build.Rewriter
 	demands
+	merger
 	w *Workspace
 }
 
@@ -21,6 +22,7 @@ func (w *Workspace) simplify() error {
 	s := &w.simplifier
 	w.rewriter.Analyse(w.body)
 	s.find(&w.rewriter.Source)
+	s.findGroups(&w.rewriter.Source, &w.target.Caps)
 	s.w, s.Rewriter = w, w.rewrite()
 	for v := s.Next(); v != 0; v = s.Next() {
 		switch op := s.Src.Insts[v].Op; {
@@ -41,17 +43,19 @@ func (s *simplifier) phi(v ssa.Value) {
 	if s.Get(v) == 0 {
 		s.Copy(v)
 	}
-	s.roles[v] |= hasAltered
-	if t := s.Src.Type(v); !isInteger(t) || ^s.bits[v]&build.Mask(t.Bits()) == 0 {
-		s.roles[v] &^= hasAltered
+	if t := s.Src.Type(v); isInteger(t) && ^s.bits[v]&build.Mask(t.Bits()) != 0 {
+		s.marks[v] |= altered
 	}
 }
 
 func (s *simplifier) instruction(v ssa.Value) ssa.Value {
 	in, args := s.Src.Insts[v], s.Args(v)
 	switch {
-	case in.Op == ssa.Load || in.Op == ssa.Store || in.Op == ssa.AtomicRMW || in.Op == ssa.CmpXchg:
-		return s.access(in, args)
+	case in.Op == ssa.Load || in.Op == ssa.Store:
+		if s.place[v] != 0 {
+			return s.merged(v)
+		}
+		return s.access(in, args...)
 	case isInteger(in.Type) && len(args) > 0:
 		return s.integer(v, in, args)
 	case in.Type.IsFloat():
@@ -74,24 +78,19 @@ func (s *simplifier) is(v ssa.Value, op ssa.Op) bool { return s.F.Insts[v].Op ==
 
 func (s *simplifier) integer(v ssa.Value, in ssa.Inst, args []ssa.Value) ssa.Value {
 	all := build.Mask(in.Type.Bits())
-	want, altered := s.bits[v]&all, false
+	want, differs := s.bits[v]&all, false
 	for _, a := range s.Src.Args(v) {
-		altered = altered || s.roles[a]&hasAltered != 0
+		differs = differs || s.marks[a]&altered != 0
 	}
-	if altered {
+	if differs {
 		in.Flags &^= build.WrapFlags
 	}
 	if want != all {
 		out := s.partly(in, args, want)
-		if out != 0 || altered {
-			s.roles[v] |= hasAltered
+		if out != 0 || differs {
+			s.marks[v] |= altered
 		}
 		if out != 0 {
-			return out
-		}
-	}
-	if s.only(v, inAddress) {
-		if out := s.addressTerm(in, args); out != 0 {
 			return out
 		}
 	}
