@@ -144,7 +144,7 @@ func (v *Verifier) checkSlot(in *Inst, k int, slot isa.Slot) {
 		return
 	}
 	if class := v.classAt(in, k); slot.Files&(isa.InSGPR<<class) == 0 {
-		v.failf("%s cannot be an %v", v.f.OperandString(o), class)
+		v.failf("%s cannot be in the %vs", v.f.OperandString(o), class)
 	}
 	size := int(slot.Size)
 	if slot.Type == isa.Mask {

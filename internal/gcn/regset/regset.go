@@ -154,15 +154,6 @@ func (f File) End() int {
 	return bits.Len64(f.a)
 }
 
-// First returns the n lowest members.
-func (f File) First(n int) File {
-	rest := f
-	for ; n > 0 && !rest.Empty(); n-- {
-		rest = rest.Rest()
-	}
-	return f.Without(rest)
-}
-
 // Runs returns the multiples of align, which is 1, 2 or 4, at which size members in a row begin. size is at most 64.
 func (f File) Runs(size, align int) File {
 	for have := 1; have < size; {
