@@ -1,0 +1,189 @@
+package emit
+
+import (
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"sync"
+
+	"github.com/wavec/wavec/codeobj"
+	"github.com/wavec/wavec/internal/gcn/code"
+	"github.com/wavec/wavec/internal/gcn/isa"
+	"github.com/wavec/wavec/internal/gcn/isel"
+	"github.com/wavec/wavec/internal/gcn/late"
+	"github.com/wavec/wavec/internal/gcn/prune"
+	"github.com/wavec/wavec/internal/legal"
+	"github.com/wavec/wavec/internal/mir"
+	"github.com/wavec/wavec/internal/opt"
+	"github.com/wavec/wavec/internal/ssa"
+	"github.com/wavec/wavec/internal/ssa/verify"
+	"github.com/wavec/wavec/regalloc"
+)
+
+// passes takes one function from IR to bytes. The first and the last two are
+// lists of passes themselves: see packages opt, regalloc and late.
+var passes = [...]struct {
+	name     string
+	optional bool // skipped by NoOptimize
+	givesMIR bool
+	run      func(*workspace) error
+}{
+	{"optimise", false, false, (*workspace).optimise},
+	{"select", false, false, (*workspace).selectInstructions},
+	{"prune", false, true, (*workspace).prune},
+	{"allocate", false, false, (*workspace).allocate},
+	{"finish", false, false, (*workspace).finish},
+}
+
+// workspace is the storage of all passes. It is pooled, so that a warm compile allocates little but its result.
+type workspace struct {
+	unit *unit
+	*function
+	huge bool // too large to keep
+
+	optimiser opt.Workspace
+	legal     ssa.Legal
+	selector  isel.Selector
+	pruner    prune.Pass
+	allocator regalloc.Allocator
+	program   code.Program
+	finisher  late.Finisher
+
+	ssaVerifier verify.Verifier
+	mirVerifier mir.Verifier
+}
+
+var workspaces = sync.Pool{New: func() any { return new(workspace) }}
+
+// largestKept is the size, in instructions, of the largest function whose workspace goes back to the pool.
+const largestKept = 1 << 18
+
+func (w *workspace) compile(u *unit, f *function) (err error) {
+	w.unit, w.function = u, f
+	pass := &passes[0]
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = &InternalError{Function: f.global.Name, Pass: pass.name, Cause: fmt.Sprint(cause), Stack: debug.Stack()}
+		}
+	}()
+	for i := range passes {
+		if pass = &passes[i]; pass.optional && u.NoOptimize {
+			continue
+		}
+		if err := u.ctx.Err(); err != nil {
+			return err
+		}
+		if err = pass.run(w); err == nil && pass.givesMIR {
+			err = w.inspectMIR(pass.name)
+		}
+		if err != nil {
+			return w.classify(err, pass.name)
+		}
+	}
+	return nil
+}
+
+// classify tells an error of the input from a fault of the compiler.
+func (w *workspace) classify(err error, pass string) error {
+	if _, ok := errors.AsType[*ssa.Error](err); ok || errors.Is(err, w.unit.ctx.Err()) {
+		return err
+	}
+	if _, ok := errors.AsType[*regalloc.BudgetError](err); ok {
+		return w.unit.errorIn(w.function, "%v", err).WithRemedy("allow it more registers, by its attributes or a smaller workgroup")
+	}
+	return &InternalError{Function: w.global.Name, Pass: pass, Cause: err.Error()}
+}
+
+func (w *workspace) optimise() (err error) {
+	target := opt.Target{Caps: legal.CapsOf(w.selection.Chip), ArgOffsets: w.argOffsets}
+	if s := &w.unit.switches; s.Verify || s.Dump != nil {
+		target.After = w.inspectSSA
+	}
+	w.legal, err = w.optimiser.Run(w.unit.plan, w.plan, target)
+	w.huge = w.huge || err == nil && len(w.legal.Insts) > largestKept
+	return err
+}
+
+func (w *workspace) selectInstructions() error {
+	err := w.selector.Select(w.legal, &w.selection)
+	w.hidden, w.hiddenArgs = w.selector.Hidden, w.selector.HiddenArgs
+	return err
+}
+
+func (w *workspace) prune() error {
+	w.pruner.Run(&w.selector.Out)
+	return nil
+}
+
+func (w *workspace) allocate() (err error) {
+	f := &w.selector.Out
+	if f.Kernel {
+		w.limits.Preloads = w.selector.Preloads
+	}
+	if len(f.Asms) > 0 {
+		set := isa.For(w.selection.Chip)
+		w.limits.ExpandAsm = func(out []isa.Inst, text *mir.InlineAsm, operands []isa.Operand) ([]isa.Inst, error) {
+			out, err := isel.ExpandAsm(set, out, text, operands)
+			if err != nil {
+				return nil, w.unit.errorIn(w.function, "inline assembly: %v", err)
+			}
+			return out, nil
+		}
+	}
+	w.usage.Report, err = w.allocator.Allocate(&w.program, f, w.selection.Chip, &w.limits)
+	w.usage.dynamicStack = f.Frame.Dynamic
+	return err
+}
+
+func (w *workspace) finish() error {
+	out, err := w.finisher.Run(&w.program, w.selection.Chip, late.Options{BranchRange: w.unit.switches.BranchRange, Dump: w.unit.switches.Dump})
+	if err != nil {
+		return err
+	}
+	w.code = slices.Clone(out.Code)
+	for _, r := range out.Relocs {
+		kind := codeobj.Rel32Lo
+		if r.Kind == code.GOT {
+			kind = codeobj.GOTPCRel32Lo
+		}
+		if r.High {
+			kind++
+		}
+		w.relocs = append(w.relocs, codeobj.Reloc{Type: kind, Symbol: codeobj.SymbolID(r.Symbol), Offset: uint64(r.Offset), Addend: r.Addend})
+	}
+	return nil
+}
+
+func (w *workspace) inspectSSA(pass string, f ssa.Legal, isLegal bool) (err error) {
+	m := w.unit.module
+	if out := w.unit.switches.Dump; out != nil {
+		if _, err := fmt.Fprintf(out, "; %s after %s\n%s\n", w.global.Name, pass, m.Print(f.Body)); err != nil {
+			return err
+		}
+	}
+	switch {
+	case !w.unit.switches.Verify:
+	case isLegal:
+		err = w.ssaVerifier.Legal(m, f.Body)
+	default:
+		err = w.ssaVerifier.Body(m, f.Body)
+	}
+	if err != nil {
+		// Not wrapped: the input has been verified, so this is no error of the user's.
+		return fmt.Errorf("after %s: %s", pass, err.Error())
+	}
+	return nil
+}
+
+func (w *workspace) inspectMIR(pass string) error {
+	if out := w.unit.switches.Dump; out != nil {
+		if _, err := fmt.Fprintf(out, "; %s after %s\n%v\n", w.global.Name, pass, &w.selector.Out); err != nil {
+			return err
+		}
+	}
+	if w.unit.switches.Verify {
+		return w.mirVerifier.Verify(&w.selector.Out, w.selection.Chip)
+	}
+	return nil
+}

@@ -1,0 +1,179 @@
+package emit
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/wavec/wavec/abi"
+	"github.com/wavec/wavec/amdgpu"
+	"github.com/wavec/wavec/internal/chip"
+	"github.com/wavec/wavec/internal/gcn/isel"
+	"github.com/wavec/wavec/internal/ssa"
+	"github.com/wavec/wavec/internal/ssa/layout"
+	"github.com/wavec/wavec/regalloc"
+)
+
+func (u *unit) errorIn(f *function, format string, args ...any) *ssa.Error {
+	err := u.module.Errorf(f.global.Pos, format, args...)
+	err.Function = f.global.Name
+	return err
+}
+
+// prepare works out from a function's signature and attributes how it is to be compiled.
+func (u *unit) prepare(f *function, index int) error {
+	source := f.global.Func
+	if source.Conv != ssa.Kernel && source.Conv != ssa.Callable {
+		return u.errorIn(f, "graphics calling conventions are not allowed on amdhsa").WithRemedy("make it an amdgpu_kernel")
+	}
+	f.selection = isel.Config{
+		Module: u.module, Linker: u, Version: u.Version, HSA: true,
+		Kernel: source.Conv == ssa.Kernel, Float: floatMode(source.Attrs),
+	}
+	if index > 0 && u.funcs[index-1].global.Func.Attrs.Features == source.Attrs.Features {
+		f.selection.Chip = u.funcs[index-1].selection.Chip
+	} else {
+		f.selection.Chip = gcnOf(u.target).Refine(source.Attrs.Features)
+	}
+	groupSize, err := u.groupSize(f)
+	if err != nil {
+		return err
+	}
+	if err := u.limitRegisters(f, groupSize); err != nil || source.Conv != ssa.Kernel {
+		return err
+	}
+	f.selection.OneWave = groupSize <= f.selection.Chip.WaveSize()
+	if err := u.describe(f, groupSize); err != nil {
+		return err
+	}
+	return u.placeInputs(f)
+}
+
+func floatMode(a *ssa.Attrs) abi.FloatMode {
+	mode := abi.FloatMode{IEEE: !a.NoIEEE, DX10Clamp: !a.NoDX10Clamp}
+	if a.FlushF32 {
+		mode.Denormals32 = abi.FlushDenormals
+	}
+	if a.FlushF64 {
+		mode.Denormals64 = abi.FlushDenormals
+	}
+	return mode
+}
+
+// groupSize returns the most work-items that a workgroup of f may have.
+func (u *unit) groupSize(f *function) (int, error) {
+	source := f.global.Func
+	least, most := uint64(1), uint64(chip.MaxGroupSize)
+	if flat := source.Attrs.FlatGroupSize; flat[1] != 0 {
+		if least, most = uint64(flat[0]), uint64(flat[1]); least > most || most > chip.MaxGroupSize {
+			return 0, u.errorIn(f, "amdgpu-flat-work-group-size asks for %d to %d work-items, and a workgroup has 1 to %d", least, most, chip.MaxGroupSize)
+		}
+	}
+	if r := source.RequiredGroupSize; r != [3]uint32{} {
+		size := min(uint64(r[0])*uint64(r[1]), 1<<31) * uint64(r[2])
+		if size == 0 || size < least || size > most {
+			return 0, u.errorIn(f, "reqd_work_group_size asks for %d work-items, and a workgroup of it has %d to %d", size, max(least, 1), most)
+		}
+		most = size
+	}
+	return int(most), nil
+}
+
+// limitRegisters bounds the registers so that a workgroup fits, and the attributes hold.
+func (u *unit) limitRegisters(f *function, groupSize int) error {
+	c, attrs := f.selection.Chip, f.global.Func.Attrs
+	least, most := int(attrs.WavesPerEU[0]), int(attrs.WavesPerEU[1])
+	if least > c.MaxWaves() || most != 0 && least > most {
+		return u.errorIn(f, "amdgpu-waves-per-eu asks for at least %d waves, and at most %d are possible", least, min(c.MaxWaves(), cmp.Or(most, c.MaxWaves())))
+	}
+	waves := max(least, c.MinWaves(groupSize))
+	extra := c.ExtraSGPRs(true, c.Has(chip.FlatAddressSpace))
+	f.limits = regalloc.Options{
+		SGPRs: c.MaxSGPRs(waves, extra), VGPRs: c.MaxVGPRs(waves), Switches: u.switches,
+		Waves: max(waves, min(cmp.Or(most, c.MaxWaves()), c.WavesForGroup(int(f.plan.LDSSize), groupSize))),
+	}
+	if n := int(attrs.NumSGPRs); n != 0 {
+		if n <= extra {
+			return u.errorIn(f, "amdgpu-num-sgpr allows %d SGPRs, and %s reserves %d", n, c.Name(), extra)
+		}
+		f.limits.SGPRs = min(f.limits.SGPRs, n-extra)
+	}
+	if n := int(attrs.NumVGPRs); n != 0 {
+		f.limits.VGPRs = min(f.limits.VGPRs, n)
+	}
+	return nil
+}
+
+// describe starts a kernel's description with what its source says.
+func (u *unit) describe(f *function, groupSize int) error {
+	source := f.global.Func
+	k := &abi.Kernel{
+		Name: f.global.Name, Args: make([]abi.Arg, len(source.Params)), LDS: int(f.plan.LDSSize), Float: f.selection.Float,
+		MaxGroupSize: groupSize, UniformGroups: source.Attrs.UniformGroupSize,
+	}
+	for axis, n := range source.RequiredGroupSize {
+		k.RequiredGroupSize[axis] = int(n)
+	}
+	if v := u.module.OpenCLVersion; v[0] != 0 {
+		k.Source = abi.Source{Language: "OpenCL C", LanguageVersion: [2]int{int(v[0]), int(v[1])}}
+	}
+	total := 0
+	for i := range source.Params {
+		k.Args[i] = describeArg(u.plan.Layout, &source.Params[i])
+		if i < len(source.KernelArgs) {
+			describeOpenCL(&k.Args[i], &source.KernelArgs[i])
+		}
+		if total += k.Args[i].Size + k.Args[i].Align; total > abi.MaxKernargSize {
+			return u.errorIn(f, "the arguments take more than the limit of %d bytes", abi.MaxKernargSize).WithRemedy("pass a pointer")
+		}
+	}
+	f.kernel, f.selection.HiddenOffset = k, k.LayOutArgs(u.target)
+	return nil
+}
+
+func describeArg(l *layout.Layout, p *ssa.Parameter) abi.Arg {
+	t, byRef := p.Type, p.Flags&ssa.ByRef != 0
+	if byRef {
+		t = p.Pointee
+	}
+	a := abi.Arg{Name: strings.Clone(p.Name), Size: int(min(l.Size(t), abi.MaxKernargSize+1)), Align: int(l.Align(t))}
+	switch {
+	case byRef:
+		a.Align = cmp.Or(int(p.Align), a.Align)
+	case t.Kind() != ssa.KindPointer || t.IsVector():
+	case t.Space() == ssa.Local:
+		a.Kind, a.AddressSpace, a.PointeeAlign = abi.DynamicSharedPointer, amdgpu.AddressSpace(t.Space()), max(1, int(p.Align))
+	default:
+		a.Kind, a.AddressSpace = abi.GlobalBuffer, amdgpu.AddressSpace(t.Space())
+		switch p.Flags & (ssa.NoAlias | ssa.ReadOnly | ssa.WriteOnly) {
+		case ssa.NoAlias | ssa.ReadOnly:
+			a.ActualAccess = abi.ReadOnly
+		case ssa.NoAlias | ssa.WriteOnly:
+			a.ActualAccess = abi.WriteOnly
+		}
+	}
+	return a
+}
+
+func describeOpenCL(a *abi.Arg, from *ssa.KernelArg) {
+	if from.Name != "" {
+		a.Name = strings.Clone(from.Name)
+	}
+	a.TypeName = strings.Clone(from.Type)
+	for _, access := range [...]abi.Access{abi.ReadOnly, abi.WriteOnly, abi.ReadWrite} {
+		if from.Access == access.String() {
+			a.Access = access
+		}
+	}
+	has := func(qualifier string) bool { return strings.Contains(from.Qualifiers, qualifier) }
+	a.Const, a.Restrict, a.Volatile, a.Pipe = has("const"), has("restrict"), has("volatile"), has("pipe")
+	switch {
+	case a.Pipe:
+		a.Kind = abi.Pipe
+	case strings.HasPrefix(from.BaseType, "image") && strings.HasSuffix(from.BaseType, "_t") && a.Access != abi.UnknownAccess:
+		a.Kind = abi.Image
+	case from.BaseType == "sampler_t":
+		a.Kind = abi.Sampler
+	case from.BaseType == "queue_t":
+		a.Kind = abi.Queue
+	}
+}
