@@ -13,6 +13,7 @@ import (
 	"github.com/wavec/wavec/internal/gcn/isel"
 	"github.com/wavec/wavec/internal/gcn/late"
 	"github.com/wavec/wavec/internal/gcn/prune"
+	"github.com/wavec/wavec/internal/gcn/sched"
 	"github.com/wavec/wavec/internal/legal"
 	"github.com/wavec/wavec/internal/mir"
 	"github.com/wavec/wavec/internal/opt"
@@ -32,6 +33,7 @@ var passes = [...]struct {
 	{"optimise", false, false, (*workspace).optimise},
 	{"select", false, false, (*workspace).selectInstructions},
 	{"prune", false, true, (*workspace).prune},
+	{"schedule", true, true, (*workspace).schedule},
 	{"allocate", false, false, (*workspace).allocate},
 	{"finish", false, false, (*workspace).finish},
 }
@@ -46,6 +48,7 @@ type workspace struct {
 	legal     ssa.Legal
 	selector  isel.Selector
 	pruner    prune.Pass
+	scheduler sched.Pass
 	allocator regalloc.Allocator
 	program   code.Program
 	finisher  late.Finisher
@@ -113,6 +116,11 @@ func (w *workspace) selectInstructions() error {
 
 func (w *workspace) prune() error {
 	w.pruner.Run(&w.selector.Out)
+	return nil
+}
+
+func (w *workspace) schedule() error {
+	w.scheduler.Run(&w.selector.Out, w.selection.Chip, sched.Limits{SGPRs: w.limits.SGPRs, VGPRs: w.limits.VGPRs, Waves: w.limits.Waves})
 	return nil
 }
 
