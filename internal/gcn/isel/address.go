@@ -1,6 +1,7 @@
 package isel
 
 import (
+	"github.com/wavec/wavec/abi"
 	"github.com/wavec/wavec/internal/chip"
 	"github.com/wavec/wavec/internal/gcn/isa"
 	"github.com/wavec/wavec/internal/mir"
@@ -32,6 +33,8 @@ type address struct {
 // memoryState is what selection remembers between memory operations.
 type memoryState struct {
 	rebased [8]rebase
+	// heldStore is a store to LDS that waits for partner, with which it shares an instruction.
+	heldStore, partner ssa.Value
 }
 
 // rebase is a base address plus the part of an offset that no instruction holds.
@@ -58,6 +61,9 @@ func (s *Selector) splitOffset(v ssa.Value) (base ssa.Value, offset int64, flags
 // rebase returns base plus as much of offset as the field cannot hold, and the
 // rest. Neighbouring accesses share the sum.
 func (s *Selector) rebase(base ssa.Value, offset int64, field chip.Offsets) (long, int32) {
+	if s.Kernel && s.is(base, ssa.ImplicitArgPtr) && field.Fits(offset+int64(s.HiddenOffset)) {
+		return s.split(s.input(abi.KernargPtr)), int32(offset) + int32(s.HiddenOffset)
+	}
 	if field.Fits(offset) {
 		return s.long(base), int32(offset)
 	}
@@ -171,10 +177,17 @@ func (s *Selector) ldsAddress(space ssa.AddrSpace, v ssa.Value, field chip.Offse
 		const gdsSize = 0xffff // M0 holds the base and the size of the part that the wave may use
 		a.flags = isa.GDS
 		s.setM0(mir.Imm(gdsSize))
-	case s.has(chip.LDSNeedsM0):
-		s.setM0(allOnes)
+	default:
+		s.openLDS()
 	}
 	return a
+}
+
+// openLDS lifts the bound that older chips put on LDS addresses.
+func (s *Selector) openLDS() {
+	if s.has(chip.LDSNeedsM0) {
+		s.setM0(allOnes)
+	}
 }
 
 // privateAddress folds an offset only where the base cannot be negative, on chips that check the base alone.

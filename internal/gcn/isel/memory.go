@@ -63,6 +63,9 @@ func (s *Selector) load(in *ssa.Inst) {
 		s.scalarLoad(int(a.Bytes) / 4)
 		return
 	}
+	if s.locs[s.v].size != 0 || s.pairLoads(in) {
+		return
+	}
 	var results [4]mir.Operand
 	n := 0
 	s.release(in, a)
@@ -135,6 +138,9 @@ func (s *Selector) loadScalars(base, index mir.Operand, offset int32, dwords int
 }
 
 func (s *Selector) store(in *ssa.Inst) {
+	if s.pairStores(in) {
+		return
+	}
 	a, value := in.Access(), s.arg(1)
 	ops := &stores
 	high, fromHigh := s.upperHalfOf(value)

@@ -45,26 +45,57 @@ func (s *Selector) wide(in *ssa.Inst) {
 func (s *Selector) wideAdd() long {
 	for i := range 2 {
 		x, other := s.arg(i), s.arg(1-i)
-		switch {
-		case s.foldable(x, ssa.Mul) && !s.onScalarSide(x) && s.has(chip.CIInsts):
+		if s.onScalarSide(x) {
+			continue
+		}
+		if s.foldable(x, ssa.Mul) && s.has(chip.CIInsts) {
 			return s.wideProduct(x, s.long(other))
-		case s.is(x, ssa.Shl) && !s.onScalarSide(x):
-			if result, ok := s.scaledSum(x, other); ok {
-				return result
-			}
+		}
+		if result, ok := s.scaledSum(x, other); ok {
+			return result
 		}
 	}
 	return s.wideSum(s.long(s.arg(0)), s.long(s.arg(1)))
 }
 
 // scaledSum selects one instruction for base plus a shifted index, which is how arrays are indexed.
-func (s *Selector) scaledSum(shl, base ssa.Value) (long, bool) {
-	index := s.f.Arg(shl, 0)
-	amount, ok := s.f.Const(s.f.Arg(shl, 1))
-	if ok && amount <= 4 && s.has(chip.LshlAddU64) && s.inBlock(shl) {
-		return s.split(s.valu(isa.VLshlAddU64, s.whole(index), mir.Imm(uint32(amount)), s.whole(base))), true
+func (s *Selector) scaledSum(offset, base ssa.Value) (long, bool) {
+	if s.is(offset, ssa.Shl) && s.has(chip.LshlAddU64) && s.inBlock(offset) {
+		if amount := s.word(s.f.Arg(offset, 1)); amount.IsConst() && amount.N <= 4 {
+			return s.split(s.valu(isa.VLshlAddU64, s.whole(s.f.Arg(offset, 0)), amount, s.whole(base))), true
+		}
 	}
-	return long{}, false
+	// A multiply-add costs no more than the extension, shift and carries that it saves.
+	index, mad, shift := s.scaledIndex(offset)
+	if !s.set.Has(mad) || shift > 30 || s.has(chip.LshlAddU64) && shift == 0 || !s.inBlock(offset) && !s.onScalarSide(base) {
+		return long{}, false
+	}
+	return s.split(s.valu(mad, index, mir.Imm(1<<shift), s.whole(base))), true
+}
+
+// scaledIndex matches a 32-bit index that is extended and shifted left, and
+// returns the multiply-add that extends in the same way, or 0.
+func (s *Selector) scaledIndex(v ssa.Value) (index mir.Operand, mad isa.Op, shift uint32) {
+	op := s.f.Insts[v].Op
+	if op == ssa.SExt {
+		return s.word(v), isa.VMadI64I32, 0
+	}
+	if op != ssa.Shl && op != ssa.AShr && op != ssa.LShr {
+		return index, 0, 0
+	}
+	x, amount := s.long(s.f.Arg(v, 0)), s.word(s.f.Arg(v, 1))
+	switch {
+	case !amount.IsConst() || amount.N > 32:
+	case op == ssa.Shl && x.hi == zero:
+		return x.lo, isa.VMadU64U32, amount.N
+	case op == ssa.Shl && s.is(s.f.Arg(v, 0), ssa.SExt):
+		return x.lo, isa.VMadI64I32, amount.N
+	case op == ssa.AShr && x.lo == zero:
+		return x.hi, isa.VMadI64I32, 32 - amount.N
+	case op == ssa.LShr && x.lo == zero:
+		return x.hi, isa.VMadU64U32, 32 - amount.N
+	}
+	return index, 0, 0
 }
 
 func (s *Selector) wideSum(a, b long) long {
