@@ -44,7 +44,7 @@ func (u *unit) placeInputs(f *function) error {
 		}
 	}
 	if _, err := (&abi.Kernel{Name: k.Name, Preloads: f.selection.Forced}).PreloadRegisters((*amdgpu.GCNSubtarget)(f.selection.Chip)); err != nil {
-		return err
+		return u.errorIn(f, "the Lowering forces preloads that cannot be had: %v", err)
 	}
 	return u.resizeKernarg(f)
 }
