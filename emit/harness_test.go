@@ -50,11 +50,11 @@ func (b build) compile(t failer, text string) *emit.Object {
 }
 
 // launch runs the kernel named k on one row of work-items.
-func launch(t failer, obj *emit.Object, items, group int, args ...sim.Arg) {
+func launch(t failer, obj *emit.Object, items, group uint32, args ...sim.Arg) {
 	t.Helper()
 	device, err := sim.Load(obj.Bytes())
 	if err == nil {
-		_, err = device.Launch(context.Background(), "k", sim.Dispatch{Grid: [3]int{items, 1, 1}, Group: [3]int{group, 1, 1}}, args...)
+		_, err = device.Launch(context.Background(), "k", sim.Dispatch{Grid: sim.Dim{items}, Group: sim.Dim{group}}, args...)
 	}
 	if err != nil {
 		t.Fatalf("%v\n%s", err, obj.Assembly())

@@ -92,8 +92,8 @@ func (w *workspace) classify(err error, pass string) error {
 	if _, ok := errors.AsType[*ssa.Error](err); ok || errors.Is(err, w.unit.ctx.Err()) {
 		return err
 	}
-	if _, ok := errors.AsType[*regalloc.BudgetError](err); ok {
-		return w.unit.errorIn(w.function, "%v", err).WithRemedy("allow it more registers, by its attributes or a smaller workgroup")
+	if budget, ok := errors.AsType[*regalloc.BudgetError](err); ok {
+		return w.unit.errorIn(w.function, "%s", budget.Reason).WithRemedy(budget.Remedy)
 	}
 	return &InternalError{Function: w.global.Name, Pass: pass, Cause: err.Error()}
 }

@@ -33,6 +33,10 @@ type address struct {
 // memoryState is what selection remembers between memory operations.
 type memoryState struct {
 	rebased [8]rebase
+	// scalarReads says that a scalar load has read memory which the kernel may
+	// write later. drained is 1 + the block that last waited for all such loads.
+	scalarReads bool
+	drained     mir.BlockID
 	// heldStore is a store to LDS that waits for partner, with which it shares an instruction.
 	heldStore, partner ssa.Value
 }

@@ -167,7 +167,9 @@ func (s *Selector) scalarInteger(in *ssa.Inst) mir.Operand {
 			return s.field(in.Op, src[0], src[1].N, src[2].N)
 		}
 	case ssa.FShr:
-		if n := src[2].N % 32; src[2].IsConst() && n != 0 {
+		if n := src[2].N % 32; src[2].IsConst() && n != 0 && src[0] != src[1] && src[0].N == src[1].N+1 {
+			return s.part(s.salu(isa.SLshrB64, s.pair(src[1], src[0]), mir.Imm(n)), 0)
+		} else if src[2].IsConst() && n != 0 {
 			return s.salu(isa.SOrB32, s.shift(ssa.Shl, src[0], mir.Imm(32-n)), s.shift(ssa.LShr, src[1], mir.Imm(n)))
 		}
 	case ssa.Add:

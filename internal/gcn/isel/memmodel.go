@@ -72,6 +72,9 @@ const vectorEvents = code.VectorLoads | code.VectorStores
 
 // release adds what must come before an access.
 func (s *Selector) release(in *ssa.Inst, a ssa.Access) {
+	if global, _ := reaches(a); in.Op != ssa.Load && (global || releases(a.Ordering)) {
+		s.drainScalarLoads()
+	}
 	switch o := orderOf(a); {
 	case in.Op == ssa.Load:
 		if a.Ordering == ssa.SeqCst {
@@ -82,6 +85,14 @@ func (s *Selector) release(in *ssa.Inst, a ssa.Access) {
 		s.wait(o, vectorEvents)
 	case in.Op == ssa.Store && in.Flags&ssa.Volatile != 0 && s.has(chip.WaitsBeforeSystemStores) && ssa.AddrSpace(a.Space) != ssa.Local:
 		s.pinned(code.Wait, int32(vectorEvents|code.ScalarLoads))
+	}
+}
+
+// drainScalarLoads comes before a write, which could otherwise overtake a scalar load of the same memory.
+func (s *Selector) drainScalarLoads() {
+	if s.scalarReads && s.drained != s.current+1 {
+		s.drained = s.current + 1
+		s.pinned(code.Wait, int32(code.ScalarLoads))
 	}
 }
 
@@ -107,6 +118,7 @@ func (s *Selector) fence(a ssa.Access) {
 	o := ordered{scope: a.Scope, global: true, lds: true}
 	s.pinned(code.Wait, 0) // whatever its scope, no access moves across a fence
 	if releases(a.Ordering) {
+		s.drainScalarLoads()
 		s.writeBack(o)
 	}
 	s.wait(o, vectorEvents)

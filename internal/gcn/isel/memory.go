@@ -61,6 +61,9 @@ func (s *Selector) load(in *ssa.Inst) {
 	a := in.Access()
 	if scalarLoadable(in) && !s.divergent(s.arg(0)) && (s.onScalarSide(s.arg(0)) || a.Bytes > widestVectorAccess) {
 		s.scalarLoad(int(a.Bytes) / 4)
+		if ssa.AddrSpace(a.Space) == ssa.GlobalSpace {
+			s.scalarReads, s.drained = true, 0
+		}
 		return
 	}
 	if s.locs[s.v].size != 0 || s.pairLoads(in) {
