@@ -2,12 +2,16 @@ package asm
 
 import (
 	"debug/elf"
+	"slices"
 	"strings"
 
 	"github.com/wavec/wavec/abi"
 	"github.com/wavec/wavec/codeobj"
 	"github.com/wavec/wavec/internal/gcn/scan"
 )
+
+// remarks are directives for debuggers and linkers, which change no code.
+var remarks = []string{".file", ".loc", ".ident", ".addrsig", ".addrsig_sym", ".no_dead_strip"}
 
 func (a *assembler) directive(c *scan.Cursor) {
 	start, name := c.Pos(), c.Word()
@@ -21,8 +25,8 @@ func (a *assembler) directive(c *scan.Cursor) {
 		a.kernel(c)
 	case name == ".amdgpu_metadata":
 		a.metadata()
-	case name == ".file" || name == ".loc" || name == ".ident" || strings.HasPrefix(name, ".addrsig") || strings.HasPrefix(name, ".cfi_"):
-		c.Skip(len(c.Rest())) // these describe the source, and change no code
+	case slices.Contains(remarks, name) || strings.HasPrefix(name, ".cfi_") || strings.HasSuffix(name, "leb128") && a.section.describesSource():
+		c.Skip(len(c.Rest()))
 	default:
 		c.Fail(start, "unknown or unsupported directive %.60s", name)
 	}

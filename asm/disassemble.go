@@ -86,6 +86,10 @@ func (d *disassembler) nameSymbols() {
 		d.descriptors[k.DescriptorOffset] = k
 		seen[k.Name+descriptorSuffix] = &codeobj.Symbol{Offset: k.DescriptorOffset}
 	}
+	defaults := map[string]bool{}
+	for _, s := range d.Symbols {
+		defaults[s.Name] = s.Visibility == elf.STV_DEFAULT
+	}
 	d.named = make([]bool, len(d.Symbols))
 	for i := range d.Symbols {
 		s := &d.Symbols[i]
@@ -98,7 +102,7 @@ func (d *disassembler) nameSymbols() {
 		}
 		seen[s.Name], d.named[i] = s, true
 		name := string(directive.AppendName(nil, s.Name))
-		lines := symbolLines(s, name)
+		lines := symbolLines(*s, name, defaults[s.Name+descriptorSuffix])
 		if placed {
 			d.labels[s.Offset] = append(d.labels[s.Offset], "\n"+lines+name+":")
 		} else if d.printf("%s", lines); s.Section == codeobj.Absolute {
@@ -107,7 +111,9 @@ func (d *disassembler) nameSymbols() {
 	}
 }
 
-func symbolLines(s *codeobj.Symbol, name string) string {
+// symbolLines returns the directives that describe a symbol. A descriptor takes its kernel's visibility, so a
+// kernel whose descriptor has the default leaves it to the assembler to become protected.
+func symbolLines(s codeobj.Symbol, name string, defaultDescriptor bool) string {
 	var lines strings.Builder
 	add := func(has bool, directive, rest string) {
 		if has {
@@ -117,7 +123,7 @@ func symbolLines(s *codeobj.Symbol, name string) string {
 	add(s.Binding == elf.STB_GLOBAL, ".globl", "")
 	add(s.Binding == elf.STB_WEAK, ".weak", "")
 	add(s.Visibility == elf.STV_HIDDEN, ".hidden", "")
-	add(s.Visibility == elf.STV_PROTECTED, ".protected", "")
+	add(s.Visibility == elf.STV_PROTECTED && !defaultDescriptor, ".protected", "")
 	add(s.Type == elf.STT_FUNC, ".type", ",@function")
 	add(s.Type == elf.STT_OBJECT, ".type", ",@object")
 	add(s.Size > 0, ".size", fmt.Sprint(", ", s.Size))
@@ -186,7 +192,7 @@ func (d *disassembler) nameAddresses(r codeobj.Region) {
 	}
 }
 
-// pieces decodes a region of code. Each kernel has its own wave size.
+// pieces decodes a region of code.
 func (d *disassembler) pieces(r codeobj.Region) func(func(*piece) bool) {
 	return d.split(r.Bytes, r.Offset, func(at uint64) bool { return d.labels[at] != nil })
 }

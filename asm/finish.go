@@ -1,6 +1,7 @@
 package asm
 
 import (
+	"cmp"
 	"debug/elf"
 	"strings"
 
@@ -48,9 +49,10 @@ func (a *assembler) symbolID(s *syntax.Symbol) codeobj.SymbolID {
 	if id, ok := a.ids[s]; ok {
 		return id
 	}
-	var attrs attributes
-	if a.attributes[s] != nil {
-		attrs = *a.attributes[s]
+	attrs := *a.attributesOf(s.Name)
+	v, err := a.ValueOf(s)
+	if named := a.attributes[v.Symbol]; named != nil && v.Number == 0 {
+		attrs.typ, attrs.size = cmp.Or(attrs.typ, named.typ), cmp.Or(attrs.size, named.size)
 	}
 	out := codeobj.Symbol{Type: attrs.typ, Binding: attrs.binding, Visibility: attrs.visibility}
 	if !s.Temporary() {
@@ -61,7 +63,7 @@ func (a *assembler) symbolID(s *syntax.Symbol) codeobj.SymbolID {
 		a.Fail(err)
 		out.Size = uint64(size)
 	}
-	switch v, err := a.ValueOf(s); {
+	switch {
 	case err != nil:
 		a.Fail(err)
 	case v.Symbol == nil:
@@ -159,6 +161,11 @@ func (a *assembler) relocate(f *fixup, v syntax.Value, field []byte) {
 	fail := func(format string, args ...any) { a.Fail(f.expr.Place.Errorf(format, args...)) }
 	if v.From != nil {
 		r.Addend += f.offset - v.From.Address.Offset
+	}
+	// Another object may replace a visible alias apart from what it names.
+	if v.Alias != nil && a.isExternal(v.Alias) {
+		named, _ := a.ValueOf(v.Alias)
+		v.Symbol, r.Addend = v.Alias, r.Addend-named.Number
 	}
 	switch s := v.Symbol; {
 	case r.Type == 0:

@@ -2,6 +2,7 @@ package asm
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"fmt"
 
@@ -168,13 +169,17 @@ func (l *listing) markLiteral(p *piece) bool {
 
 // appendWords writes a piece as numbers, with what it seems to mean.
 func (l *listing) appendWords(p *piece) {
-	if p.decoded {
-		l.out = append(l.set.AppendText(append(l.out, "\t; with bits that text cannot give: "...), &p.in), '\n')
-	}
-	if expr := l.exprs[p.end()-4]; expr != "" && len(p.code) >= 4 {
-		l.out = directive.AppendBytes(l.out, p.code[:len(p.code)-4])
-		l.printf("\t.long %s\n", expr)
+	if len(p.code) < 4 {
+		l.out = directive.AppendBytes(l.out, p.code)
 		return
 	}
-	l.out = directive.AppendBytes(l.out, p.code)
+	separator := "\t.long "
+	for i := 0; i < len(p.code); i += 4 {
+		l.printf("%s%s", separator, cmp.Or(l.exprs[p.at+uint64(i)], fmt.Sprintf("0x%08x", binary.LittleEndian.Uint32(p.code[i:]))))
+		separator = ", "
+	}
+	if p.decoded {
+		l.out = l.set.AppendText(append(l.out, " ; reads as "...), &p.in)
+	}
+	l.printf("\n")
 }

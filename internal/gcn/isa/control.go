@@ -27,6 +27,7 @@ const (
 	TH           Field = 3<<8 | 0
 	Scope        Field = 2<<8 | 3
 	BufferFormat Field = 7<<8 | 8 // MTBUF; before gfx10, dfmt | nfmt<<4
+	FarOffset    Field = 3<<8 | 8 // SMEM on gfx7: the offset's multiples of 1<<31, which Imm cannot hold
 	DMask        Field = 4<<8 | 8
 	Dim          Field = 3<<8 | 12
 

@@ -72,9 +72,8 @@ func (d *decoder) decode() {
 	if d.bad = l == nil; d.bad {
 		return
 	}
-	for d.size < l.Size {
-		d.w.Put(Bits{uint8(8 * d.size), 32}, d.peek())
-		d.next()
+	for at := d.size; at < l.Size; at += 4 {
+		d.w.Put(Bits{uint8(8 * at), 32}, d.next())
 	}
 	if enc == EncVOPD {
 		d.layout = l
@@ -82,7 +81,7 @@ func (d *decoder) decode() {
 		return
 	}
 	in.Op, in.Form = d.opAt(code(enc)<<opcodeBits|code(l.Opcode(&d.w))), d.formOf(enc, l)
-	if d.bad = !d.look(d.Set, in, in.Op, in.Form); d.bad {
+	if d.bad = !d.look(d.Set, in.Op, in.Form); d.bad {
 		return
 	}
 	for _, b := range l.Flags {
@@ -106,12 +105,6 @@ func (d *decoder) decode() {
 	if d.info.Has(Tied) {
 		in.Src[d.info.TiedSrc] = in.Dst[0]
 	}
-}
-
-func (d *decoder) peek() uint32 {
-	word := d.next()
-	d.size -= 4
-	return word
 }
 
 func (d *decoder) formOf(enc Encoding, l *Layout) Form {
@@ -201,11 +194,10 @@ func (d *decoder) fixedLiteral(slot int) {
 }
 
 func (d *decoder) scalarALU() {
-	for slot := range Src3 {
-		switch {
-		case slot == d.constSlot():
+	for slot := range slotsIn(d.shape.used) {
+		if slot == d.constSlot() {
 			d.fixedLiteral(slot)
-		case d.uses(slot):
+		} else {
 			d.set(slot, d.w.Get(d.layout.Slots[min(slot, Src1)]), false)
 		}
 	}
@@ -280,8 +272,8 @@ func (d *decoder) scalarMemory() {
 	case d.w.Get(smrdImm) != 0:
 		in.Imm *= 4
 	case soffset == codeLiteral && d.family == GFX7:
-		in.Imm = int32(d.literal() * 4)
-		d.bad = d.bad || d.word >= 1<<29
+		in.Imm = int32(d.literal() % farDwords * 4)
+		d.field(FarOffset, d.word/farDwords)
 	default:
 		in.Imm = 0
 		d.getAll(Src1)

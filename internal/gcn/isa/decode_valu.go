@@ -59,9 +59,8 @@ func (d *decoder) setShort(slot int, code uint32) {
 
 func (d *decoder) short(dpp *Word) {
 	in, l := d.in, d.layout
-	for slot := range Src3 {
+	for slot := range slotsIn(d.shape.used) {
 		switch {
-		case !d.uses(slot):
 		case slot == d.constSlot():
 			d.fixedLiteral(slot)
 		case d.rule(slot).Type == Mask:

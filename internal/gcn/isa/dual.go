@@ -93,7 +93,7 @@ func (in *Inst) Halves() (x, y Inst) {
 
 // lookDual prepares v for the operands of one half. Not every half exists as an instruction of its own,
 // but all have the operands of v_add_f32.
-func (v *view) lookDual(s Set, half *Inst) { v.look(s, half, VAddF32, Short) }
+func (v *view) lookDual(s Set) { v.look(s, VAddF32, Short) }
 
 func (e *encoder) dual(s Set, in *Inst) {
 	var halves [2]Inst
@@ -107,7 +107,7 @@ func (e *encoder) dual(s Set, in *Inst) {
 	l := layouts[EncVOPD][s.family]
 	e.size = l.Size
 	l.PutOpcode(&e.w, uint32(opX|opY<<l.Op.Width))
-	e.lookDual(s, in)
+	e.lookDual(s)
 	for i := range halves {
 		h, dst, first, second := &halves[i], Dst0+i, Src0+2*i, Src1+2*i
 		e.w.Put(l.Slots[dst], e.dualVGPR(dst)>>i)
@@ -131,7 +131,7 @@ func (e *encoder) dual(s Set, in *Inst) {
 			if j == 2 && h.Op == VCndmaskB32 {
 				o.Size = 2 // the mask is read apart from vcc_lo as a number
 			}
-			e.read(o)
+			e.read(&o)
 			e.require(o.Mods&^spellings == 0, first, "the halves of a pair take no modifiers")
 		}
 	}

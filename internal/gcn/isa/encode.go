@@ -1,6 +1,9 @@
 package isa
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"strings"
+)
 
 // MaxSize is the size in bytes of the longest instruction.
 const MaxSize = 20
@@ -15,9 +18,9 @@ type encoder struct {
 	extra        [3]uint32 // what follows: a literal, or the further addresses of an image
 	extras       int
 	literalWidth int
-	flags        Flags // of the instruction, not yet placed
-	bus          [4]Operand
-	busUse       int // scalar registers read so far, which bus lists
+	flags        Flags     // of the instruction, not yet placed
+	bus          [4]uint16 // the scalar tuples read so far, as size<<8 | register
+	busUse       int
 	problem      string
 	slot         int
 }
@@ -26,9 +29,9 @@ type encoder struct {
 // an instruction that means exactly what in says. A tied source may be left None, and any slot that the
 // operation does not use may repeat Dst[0].
 func (s Set) Append(buf []byte, in *Inst) ([]byte, error) {
-	var e encoder
-	if e.encode(s, in); e.problem != "" {
-		return buf, &Error{Op: in.Op, Slot: e.slot, Reason: e.problem}
+	e := encoder{view: view{in: in}}
+	if e.encode(s); e.problem != "" {
+		return buf, &Error{Op: in.Op, Slot: e.slot, Reason: strings.Clone(e.problem)} // else in would escape with e
 	}
 	buf = binary.LittleEndian.AppendUint32(buf, uint32(e.w[0]))
 	if e.size >= 8 {
@@ -45,17 +48,17 @@ func (s Set) Append(buf []byte, in *Inst) ([]byte, error) {
 
 // Encodable reports whether Append would accept in. It does not allocate.
 func (s Set) Encodable(in *Inst) bool {
-	var e encoder
-	e.encode(s, in)
+	e := encoder{view: view{in: in}}
+	e.encode(s)
 	return e.problem == ""
 }
 
 // Size returns the size in bytes of an instruction that Append accepts. A literal is its last four.
 func (s Set) Size(in *Inst) int {
-	var v view
-	if in.Form == VOPD || !v.look(s, in, in.Op, in.Form) || v.enc == EncMIMG || v.enc == EncSMEM && s.family == GFX7 {
-		var e encoder
-		e.encode(s, in)
+	v := view{in: in}
+	if in.Form == VOPD || !v.look(s, in.Op, in.Form) || v.enc == EncMIMG || v.enc == EncSMEM && s.family == GFX7 {
+		e := encoder{view: view{in: in}}
+		e.encode(s)
 		return e.size + 4*e.extras
 	}
 	size := v.layout.Size
@@ -82,12 +85,13 @@ func (e *encoder) require(ok bool, slot int, problem string) {
 	}
 }
 
-func (e *encoder) encode(s Set, in *Inst) {
+func (e *encoder) encode(s Set) {
+	in := e.in
 	if in.Form == VOPD {
 		e.dual(s, in)
 		return
 	}
-	if !e.look(s, in, in.Op, in.Form) {
+	if !e.look(s, in.Op, in.Form) {
 		e.require(s.Has(in.Op), NoSlot, "this chip has no such instruction")
 		e.fail(NoSlot, "this chip does not have the instruction in that form")
 		return
@@ -144,10 +148,14 @@ func (e *encoder) take(flag Flags) uint32 {
 // checkUnused makes sure that nothing the encoding has no room for is lost.
 func (e *encoder) checkUnused() {
 	in := e.in
-	for slot := range NumSlots {
-		o := in.Operand(slot)
-		switch {
-		case o.Kind == None:
+	// Most instructions have their operands where the shape says, and no modifiers.
+	present := bit(in.Dst[0].Kind != None) | bit(in.Dst[1].Kind != None)<<Dst1 | bit(in.Src[0].Kind != None)<<Src0 |
+		bit(in.Src[1].Kind != None)<<Src1 | bit(in.Src[2].Kind != None)<<Src2 | bit(in.Src[3].Kind != None)<<Src3
+	if in.Dst[0].Mods|in.Dst[1].Mods|in.Src[0].Mods|in.Src[1].Mods|in.Src[2].Mods|in.Src[3].Mods == 0 {
+		present &^= e.shape.used
+	}
+	for slot := range slotsIn(present) {
+		switch o := in.Operand(slot); {
 		case e.uses(slot):
 			if o.Mods&^spellings != 0 {
 				e.require(o.Mods&^spellings&^e.mods(slot) == 0, slot, "the operand does not take that modifier in this form")
@@ -165,7 +173,20 @@ func (e *encoder) checkUnused() {
 // operand checks the operand in a slot against its rule and returns its source code: 0 for None, and
 // codeVGPR or more for a vector register. literals says whether the form has room for one.
 func (e *encoder) operand(slot int, literals bool) uint32 {
-	o, files := e.in.Operand(slot), e.rule(slot).Files
+	o, r := e.in.Operand(slot), e.rule(slot)
+	if o.Kind == Register && o.Size == 1 && r.Size == 1 && e.enc < EncMTBUF {
+		if o.Reg.IsVGPR() && r.Files&InVGPR != 0 && e.enc != EncDS {
+			return uint32(o.Reg)
+		} else if o.Reg < minSGPRs && r.Files&InSGPR != 0 && !r.has(onlyM0|onlyNull) {
+			return uint32(o.Reg)
+		}
+	}
+	return e.anyOperand(slot, o, literals)
+}
+
+// anyOperand is operand without the short cut for a single ordinary register.
+func (e *encoder) anyOperand(slot int, o *Operand, literals bool) uint32 {
+	files := e.rule(slot).Files
 	switch {
 	case o.Kind == None:
 		e.require(files&Optional != 0, slot, "the operand is missing")
@@ -282,11 +303,10 @@ func (e *encoder) putImm(b Bits, lo, hi int32) {
 
 func (e *encoder) scalarALU() {
 	fixed := e.constSlot()
-	for slot := range Src3 {
-		switch {
-		case slot == fixed:
+	for slot := range slotsIn(e.shape.used) {
+		if slot == fixed {
 			e.literal(slot, e.in.Operand(slot), e.typeOf(slot))
-		case e.uses(slot):
+		} else {
 			e.put(e.layout.Slots[min(slot, Src1)], slot, e.rule(slot).has(literal) || fixed != NoSlot)
 		}
 	}
@@ -297,6 +317,6 @@ func (e *encoder) scalarALU() {
 	case ImmGPRIndex:
 		e.putImm(b, 0, 15)
 	default:
-		e.putImm(b, -1<<(b.Width-1), 1<<b.Width-1)
+		e.putImm(b, -1<<15*int32(b.Width/16), 1<<b.Width-1)
 	}
 }

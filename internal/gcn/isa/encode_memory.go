@@ -18,7 +18,9 @@ func (e *encoder) memory() Control {
 	}
 	switch e.info.Format {
 	case SMEM:
-		e.scalarMemory()
+		if e.scalarMemory(); e.extras > 0 {
+			return control.With(FarOffset, 0)
+		}
 		return control
 	case EXP:
 		e.export()
@@ -79,7 +81,7 @@ func (e *encoder) scalarMemory() {
 	in, l := e.in, e.layout
 	if e.rule(Src2).Files == InConst {
 		o := &in.Src[2]
-		e.require(o.IsConst() && o.Bits < 128, Src2, "must be a constant from 0 to 127")
+		e.require(o.IsConst() && o.Bits < 128>>(2*count(e.shape.has(prefetch))), Src2, "must be a constant below 128, or for a prefetch 32")
 		e.w.Put(l.Slots[Src2], uint32(o.Bits))
 	} else {
 		e.data(Src2)
@@ -117,12 +119,13 @@ func (e *encoder) scalarMemory() {
 		e.w.Put(l.Slots[Src1], soffset)
 	case in.Imm%4 != 0:
 		e.fail(ImmSlot, "the offset must be a multiple of 4 on this chip")
-	case in.Imm/4 < 256:
+	case in.Imm/4 < 256 && in.Control.Get(FarOffset) == 0:
 		e.w.Put(smrdImm, 1)
 		e.w.Put(l.Imm, uint32(in.Imm/4))
 	default:
 		e.w.Put(l.Imm, codeLiteral)
-		e.extra[0], e.extras = uint32(in.Imm/4), 1
+		e.require(e.family == GFX7, ImmSlot, "the offset is out of range")
+		e.extra[0], e.extras = uint32(in.Imm/4)|in.Control.Get(FarOffset)*farDwords, 1
 	}
 }
 

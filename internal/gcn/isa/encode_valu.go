@@ -1,5 +1,7 @@
 package isa
 
+import "slices"
+
 func (e *encoder) vectorALU() {
 	in := e.in
 	if e.enc == EncVINTRP {
@@ -11,6 +13,12 @@ func (e *encoder) vectorALU() {
 	}
 	if e.form.isDPP() {
 		e.dpp()
+	}
+	switch in.Op {
+	case VReadlaneB32, VReadfirstlaneB32:
+		e.require(in.Dst[0].Reg != M0, Dst0, "the result cannot go to M0")
+	case VAlignbitB32, VAlignbyteB32:
+		e.require(e.family < GFX11 || in.Src[2].Bits <= 0xffff, Src2, "must fit in 16 bits on this chip")
 	}
 	if in.OpSelHi != 0 && !e.shape.has(takesOpSelHi) && e.enc != EncVOP3P {
 		e.fail(NoSlot, "the instruction does not take op_sel_hi")
@@ -44,17 +52,12 @@ func (v *view) controlMask() (mask Control) {
 }
 
 // read notes that the instruction reads o, which uses the constant bus if it is a scalar register.
-func (e *encoder) read(o Operand) {
+func (e *encoder) read(o *Operand) {
 	if !o.IsScalar() || o.Reg == Null || o.Reg == LDSDirect || o.Reg == M0 && e.shape.has(noBus) {
 		return
 	}
-	for _, seen := range e.bus[:e.busUse] {
-		if seen.Reg == o.Reg && seen.Size == o.Size {
-			return
-		}
-	}
-	if e.busUse < len(e.bus) {
-		e.bus[e.busUse] = o
+	if tuple := uint16(o.Size)<<8 | uint16(o.Reg); e.busUse < len(e.bus) && !slices.Contains(e.bus[:e.busUse], tuple) {
+		e.bus[e.busUse] = tuple
 		e.busUse++
 	}
 }
@@ -62,14 +65,14 @@ func (e *encoder) read(o Operand) {
 func (e *encoder) checkBus() {
 	for i := range e.in.Src {
 		if e.in.Src[i].IsScalar() && e.uses(Src0+i) {
-			e.read(e.in.Src[i])
+			e.read(&e.in.Src[i])
 		}
 	}
 	if e.info.Has(ReadsVCC) {
-		e.read(R(VCC, e.MaskSize()))
+		e.read(new(R(VCC, e.MaskSize())))
 	}
 	if e.info.Has(ReadsM0) && e.info.Format == VALU {
-		e.read(R(M0, 1))
+		e.read(new(R(M0, 1)))
 	}
 	e.require(e.busUse+e.extras <= e.busLimit(e.shape), NoSlot,
 		"too many scalar registers and literals for the constant bus: move one to a VGPR")
@@ -89,6 +92,9 @@ func (s Set) BusLimit(op Op) int {
 // shortOperand returns the code of an operand in a Short form, where a half register has its own number.
 func (e *encoder) shortOperand(slot int, literals bool) uint32 {
 	code := e.operand(slot, literals)
+	if e.family < GFX11 {
+		return code
+	}
 	high := e.in.OpSel&opSelBit(slot) != 0
 	if code >= codeVGPR && e.namesHalf(slot) {
 		e.require(code < codeVGPR+128, slot, "the short form reaches halves of v0 to v127 only")
@@ -103,10 +109,8 @@ func (e *encoder) short() {
 	e.require(in.Omod == 0 || e.form == SDWA, NoSlot, "this form has no output modifier")
 	e.require(in.OpSel == 0 || in.OpSel&^e.shape.halves() == 0, NoSlot, "this form has no op_sel")
 	fixed := e.constSlot()
-	for slot := range Src3 {
-		o := in.Operand(slot)
-		switch {
-		case !e.uses(slot):
+	for slot := range slotsIn(e.shape.used) {
+		switch o := in.Operand(slot); {
 		case slot == fixed:
 			e.literal(slot, o, e.typeOf(slot))
 		case e.rule(slot).Type == Mask:
@@ -119,7 +123,6 @@ func (e *encoder) short() {
 		case slot == Dst0:
 			code := e.shortOperand(slot, false)
 			e.require(code < 128 || code >= codeVGPR, slot, "the operand must be a register that can be written")
-			e.require(in.Op != VReadfirstlaneB32 || o.Reg != M0, slot, "the result cannot go to M0")
 			e.w.Put(l.Slots[Dst0], code)
 		case e.form == SDWA:
 			e.sdwaSource(slot)

@@ -23,8 +23,8 @@ func (in *Inst) SetAddresses(list []Operand) {
 
 // AppendAddresses appends the address registers of the image operation in to list, in order.
 func (s Set) AppendAddresses(list []Operand, in *Inst) []Operand {
-	var v view
-	if in.Src[0].Kind != List && s.family < GFX12 || !v.look(s, in, in.Op, Short) {
+	v := view{in: in}
+	if in.Src[0].Kind != List && s.family < GFX12 || !v.look(s, in.Op, Short) {
 		return append(list, in.Src[0])
 	}
 	sizes, n := v.addressFields()

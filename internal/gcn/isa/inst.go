@@ -107,7 +107,6 @@ const (
 	LDS // a load that writes to LDS and has no Dst
 	TFE
 	Clamp
-	NV
 	BoundCtrl     // DPP: an invalid source lane reads zero
 	FetchInactive // DPP: inactive source lanes are read
 	Unorm

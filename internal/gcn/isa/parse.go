@@ -50,8 +50,8 @@ func (s Set) Parse(c *scan.Cursor) (in Inst, expr *scan.Expr) {
 			if forms>>form&1 == 0 || c.Failed() || !s.HasForm(op, form) && !(forms == 1<<form && form <= Long) {
 				continue
 			}
-			p = parser{Cursor: *c, inst: Inst{Op: op}, start: start}
-			if p.look(s, &p.inst, op, form); variation == 1 && !p.vary() {
+			p = parser{view: view{in: &p.inst}, Cursor: *c, inst: Inst{Op: op}, start: start}
+			if p.look(s, op, form); variation == 1 && !p.vary() {
 				continue
 			}
 			if p.instruction(); !p.Failed() {
@@ -113,11 +113,38 @@ func (s Set) lookup(name string) (op Op, known bool) {
 		switch older := rows[e.op][e.row].variants&(s.variant-1) != 0; {
 		case s.Name(e.op) == name:
 			return e.op, true
-		case older && s.Has(e.op) && (op == 0 || e.op.String() == name):
+		case s.Has(e.op) && (e.op.String() == name || older && op == 0):
 			op = e.op
 		}
 	}
-	return op, known
+	if op == 0 {
+		op = s.alias(name)
+	}
+	return op, known || op != 0
+}
+
+// alias returns the operation that LLVM takes name for, although the chip has nothing so called.
+func (s Set) alias(name string) (op Op) {
+	switch name {
+	case "v_mul_lo_i32":
+		op = VMulLoU32
+	case "v_dot4_i32_i8":
+		op = VDot4I32Iu8
+	case "v_dot8_i32_i4":
+		op = VDot8I32Iu4
+	case "ds_bvh_stack_rtn_b32":
+		op = DsBvhStackPush4Pop1RtnB32
+	default:
+		// gfx942's matrix operations may leave out the count of blocks, and run the types into the sizes.
+		for op = 0; op < NumOps && strings.Contains(name, "mfma"); op++ {
+			parts := slices.DeleteFunc(strings.Split(s.Name(op), "_"), func(part string) bool { return strings.HasSuffix(part, "b") })
+			if len(parts) > 4 && strings.Join(parts[:4], "_")+strings.Join(parts[4:], "") == name {
+				return op
+			}
+		}
+		return 0
+	}
+	return op * Op(count(s.Has(op)))
 }
 
 func (p *parser) instruction() {
@@ -171,8 +198,8 @@ func (p *parser) completeOperands() {
 }
 
 func (p *parser) validate() {
-	var e encoder
-	if e.encode(p.Set, p.in); e.problem == "" {
+	e := encoder{view: view{in: p.in}}
+	if e.encode(p.Set); e.problem == "" {
 		return
 	}
 	if e.slot != NoSlot && p.places[e.slot] != 0 {
@@ -202,7 +229,10 @@ func (p *parser) item(item int) {
 		p.item(Src1)
 	case item == itemOffset:
 		p.places[itemImm] = p.Pos()
-		if !p.AtEnd() && p.PeekWord() != "glc" {
+		if p.family == GFX7 && !p.AtEnd() {
+			dwords := p.IntIn(0, 1<<32-1)
+			in.Imm, in.Control = int32(dwords%farDwords*4), in.Control.With(FarOffset, uint32(dwords/farDwords))
+		} else if !p.AtEnd() && p.PeekWord() != "glc" {
 			p.offset(p.scalarOffsetUnit())
 		}
 	case p.info.Format == MIMG && item == Src0 && p.Accept("["):
@@ -263,7 +293,8 @@ func (s Set) parseDual(c *scan.Cursor) (Inst, *scan.Expr) {
 			p.Fail(start, "this chip does not have %.60q in this wave size", word)
 			break
 		}
-		p.lookDual(s, h)
+		p.in = h
+		p.lookDual(s)
 		p.places[Dst0+i] = p.Pos()
 		h.Dst[0] = p.operand(Dst0)
 		for j := range dualOperands(h.Op) {

@@ -6,7 +6,7 @@ import (
 	"strconv"
 )
 
-// A printer writes one instruction.
+// A printer writes one instruction, of which it has its own copy.
 type printer struct {
 	view
 	buf  []byte
@@ -19,11 +19,11 @@ func (s Set) AppendText(buf []byte, in *Inst) []byte { return s.AppendTextWith(b
 // AppendTextWith is AppendText with expr, such as a label, in place of a branch's distance or of the
 // constants that are marked Literal.
 func (s Set) AppendTextWith(buf []byte, in *Inst, expr string) []byte {
-	p := printer{buf: buf, expr: expr}
+	p := printer{view: view{in: new(*in)}, buf: buf, expr: expr}
 	switch {
 	case in.Form == VOPD:
-		p.dual(s, in)
-	case p.look(s, in, in.Op, in.Form):
+		p.dual(s)
+	case p.look(s, in.Op, in.Form):
 		p.instruction()
 	default:
 		p.text(in.Op.String(), " <not on this chip in this form>")
@@ -63,8 +63,7 @@ func nameAt(names []string, value uint32) string {
 func (p *printer) instruction() {
 	// Show the bit that the encoder would set for a returning atomic.
 	if p.mayReturn() && p.in.Dst[0].Kind != None && !p.returns() {
-		in := *p.in
-		if p.in = &in; p.family == GFX12 {
+		if in := p.in; p.family == GFX12 {
 			in.Control = in.Control.With(TH, in.Control.Get(TH)|THAtomicReturn)
 		} else {
 			in.Flags |= GLC
@@ -110,7 +109,7 @@ func (p *printer) item(item int) {
 		p.decimal(int64(in.Control.Get(Attr)))
 		p.buf = append(p.buf, '.', channelNames[in.Control.Get(AttrChan)])
 	case item == itemOffset && in.Src[1].Kind == None:
-		p.hex(int64(in.Imm / p.scalarOffsetUnit()))
+		p.hex(int64(in.Imm/p.scalarOffsetUnit()) + farDwords*int64(in.Control.Get(FarOffset)))
 	case item == itemOffset:
 		p.operand(Src1, in.Src[1])
 	case p.enc == EncEXP && in.Flags&Compr != 0:
@@ -206,13 +205,14 @@ func (p *printer) looksInline(t Type, word uint32) bool {
 	return t == F64 && word <= 64 || t == I16 && (p.rule(Src0).Type == F16 || p.rule(Dst0).Type == PkF32) && word < 0xff00 && p.IsInline(F16, uint64(word))
 }
 
-func (p *printer) dual(s Set, in *Inst) {
-	x, y := in.Halves()
+func (p *printer) dual(s Set) {
+	x, y := p.in.Halves()
 	for i, h := range [2]*Inst{&x, &y} {
 		if i > 0 {
 			p.text(" :: ")
 		}
-		p.lookDual(s, h)
+		p.in = h
+		p.lookDual(s)
 		p.buf = s.appendDualName(p.buf, h.Op)
 		p.text(" ")
 		p.operand(Dst0, h.Dst[0])

@@ -179,8 +179,8 @@ func (in *Inst) Operand(slot int) *Operand {
 
 // OperandSize returns how many registers in must have in a slot, given its flags, controls and saddr.
 func (s Set) OperandSize(in *Inst, slot int) int {
-	var v view
-	if !v.look(s, in, in.Op, in.Form) {
+	v := view{in: in}
+	if !v.look(s, in.Op, in.Form) {
 		return 0
 	}
 	return v.sizeOf(slot)

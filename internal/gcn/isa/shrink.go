@@ -48,8 +48,8 @@ func (s Set) shrinkTo(in *Inst, op Op, swap bool) bool {
 	if in.Form != Long {
 		form = in.Form - LongDPP + DPP
 	}
-	var v view
-	if !v.look(s, in, op, form) || v.form != form {
+	v := view{in: in}
+	if !v.look(s, op, form) || v.form != form {
 		return false
 	}
 	src := [3]*Operand{&in.Src[0], &in.Src[1], &in.Src[2]}

@@ -4,13 +4,16 @@ import "slices"
 
 // This file translates registers and constants to and from the codes of a source field.
 
+// minSGPRs is how many SGPRs every chip has.
+const minSGPRs = 102
+
 // NumSGPRs returns how many SGPRs an instruction can name.
 func (s Set) NumSGPRs() int {
 	switch {
 	case s.family <= GFX7:
 		return 104
 	case s.family < GFX10:
-		return 102
+		return minSGPRs
 	}
 	return NumSGPRs
 }
@@ -65,7 +68,7 @@ func (s Set) scalarCode(reg Reg, size int) (code uint32, problem string) {
 			continue
 		}
 		switch {
-		case reg.IsTTMP() && (misaligned || at+size > int(run.count)):
+		case reg.IsTTMP() && (misaligned || at+size > int(run.count) || size == 3):
 			return 0, "the tuple of trap temporaries is misaligned or too long"
 		case !reg.IsTTMP() && reg != Null && size > 1 && (size > 2 || specialNames[reg].pair == ""):
 			return 0, "the register is too small for this operand"

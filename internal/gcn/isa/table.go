@@ -53,6 +53,7 @@ type row struct {
 
 type shape struct {
 	slots       slotRules
+	used        uint8 // a bit for each slot that has a rule and is not tied
 	forms       uint8 // a bit for each Form
 	imm         ImmKind
 	opSel       uint8 // the bits of OpSel that may be set
@@ -81,7 +82,6 @@ type extras uint16
 
 const (
 	literal extras = 1 << iota // takes a literal in its most general form
-	tied                       // is Dst[0], and has no field or text
 	half                       // is written v0.l or v0.h
 	signed                     // sign-extends a literal to 64 bits
 	onlyM0                     // of the registers

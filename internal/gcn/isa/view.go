@@ -1,5 +1,10 @@
 package isa
 
+import (
+	"iter"
+	"math/bits"
+)
+
 // A view is an instruction together with what the table says of it on one chip. The encoder, the decoder,
 // the printer and the parser all start from one, and so agree on its operands.
 type view struct {
@@ -14,9 +19,10 @@ type view struct {
 	form   Form
 }
 
-// look fills v for an operation in a form, and reports whether the chip has that. Long stands for Short
+// look fills the rest of v for an operation in a form, and reports whether the chip has that. Long stands for Short
 // where there is nothing else, and the reverse, so that callers need not know which a chip has.
-func (v *view) look(s Set, in *Inst, op Op, form Form) bool {
+// It does not set v.in, because a store through v would move every caller's instruction to the heap.
+func (v *view) look(s Set, op Op, form Form) bool {
 	r := s.row(op)
 	if r == nil {
 		return false
@@ -28,7 +34,7 @@ func (v *view) look(s Set, in *Inst, op Op, form Form) bool {
 		}
 		form = Long - form
 	}
-	v.Set, v.in, v.info, v.row, v.shape, v.form, v.code = s, in, &infos[op], r, sh, form, r.short
+	v.Set, v.info, v.row, v.shape, v.form, v.code = s, &infos[op], r, sh, form, r.short
 	if form.isLong() {
 		v.code = r.long
 	}
@@ -44,7 +50,15 @@ func (f Form) isDPP8() bool { return f == DPP8 || f == LongDPP8 }
 func (v *view) rule(slot int) *rule { return v.shape.rule(slot) }
 
 // uses reports whether the slot has an operand of its own.
-func (v *view) uses(slot int) bool { return v.shape.slots[slot] != 0 && !v.rule(slot).has(tied) }
+func (v *view) uses(slot int) bool { return v.shape.used>>slot&1 != 0 }
+
+// slotsIn yields the slots whose bits are set.
+func slotsIn(set uint8) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for ; set != 0 && yield(bits.TrailingZeros8(set)); set &= set - 1 {
+		}
+	}
+}
 
 // typeOf returns how the operand in a slot is read.
 func (v *view) typeOf(slot int) Type {
@@ -97,10 +111,12 @@ func count(b bool) int {
 	return 0
 }
 
+func bit(b bool) uint8 { return uint8(count(b)) }
+
 // opSelBit returns the bit of OpSel that belongs to a slot.
-func opSelBit(slot int) uint8 {
-	return [NumSlots]uint8{Dst0: OpSelDst, Src0: 1, Src1: 2, Src2: 4}[slot]
-}
+func opSelBit(slot int) uint8 { return opSelBits[slot] }
+
+var opSelBits = [NumSlots]uint8{Dst0: OpSelDst, Src0: 1, Src1: 2, Src2: 4}
 
 // halves returns the bits of OpSel whose operands are written as half a register.
 func (sh *shape) halves() (bits uint8) {
@@ -129,9 +145,7 @@ func (v *view) vectorHalves() (bits uint8) {
 }
 
 // sources returns a bit for each of the first three sources that is an operand of its own.
-func (v *view) sources() uint8 {
-	return uint8(count(v.uses(Src0)) | count(v.uses(Src1))<<1 | count(v.uses(Src2))<<2)
-}
+func (v *view) sources() uint8 { return v.shape.used >> Src0 & 7 }
 
 // longMods returns the modifiers that a source takes in the encoding of its Long form.
 func (sh *shape) longMods(slot int, enc Encoding) Mods {
@@ -154,7 +168,7 @@ func (v *view) mods(slot int) Mods {
 	switch {
 	case v.form.isLong():
 		return m
-	case v.form == SDWA && m&Neg == 0 && !v.rule(slot).Type.IsFloat() && v.rule(Dst0).Type != PkF32:
+	case v.form == SDWA && m&Neg == 0 && !v.rule(slot).Type.IsFloat() && (v.hasSDWADst() || v.enc == EncVOPC):
 		return Sext
 	case v.form == DPP8:
 		return 0
@@ -214,6 +228,9 @@ func (v *view) offsetRange() (lo, hi int32) {
 	}
 	return lo, 1<<width - 1
 }
+
+// farDwords is what each unit of FarOffset adds, in dwords.
+const farDwords = 1 << 29
 
 // returns reports whether the cache policy asks an atomic for the old value.
 func (v *view) returns() bool {

@@ -45,6 +45,7 @@ type Value struct {
 	Number int64
 	Spec   string  // such as "rel32@lo"
 	From   *Symbol // a label in another section whose address is subtracted, or nil
+	Alias  *Symbol // the assigned symbol through which the text named the address, or nil
 }
 
 // Symbols is a table of symbols.
@@ -151,7 +152,11 @@ func (t *Symbols) Eval(e *scan.Expr) (Value, *scan.Error) {
 	defer func() { t.depth-- }()
 	switch e.Kind {
 	case scan.Symbol:
-		v, err := t.ValueOf(t.Lookup(e.Name))
+		s := t.Lookup(e.Name)
+		v, err := t.ValueOf(s)
+		if s.Expr != nil && v.Symbol != nil {
+			v.Alias = s
+		}
 		if e.Spec != "" {
 			v.Spec = e.Spec
 		}

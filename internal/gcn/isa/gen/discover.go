@@ -257,7 +257,8 @@ func patterns(f isa.Family, enc isa.Encoding, l *isa.Layout) choice {
 		// Only the mnemonic matters, but the further addresses of gfx12 must have known numbers.
 		more := choice{{}}
 		if f == isa.GFX12 {
-			more = product(field(isa.Bits{Pos: 72, Width: 24}, slotRegs[s0]*0x010101), maybe(field(isa.Bits{Pos: 56, Width: 8}, slotRegs[s0])))
+			n := slotRegs[s0]
+			more = product(field(isa.Bits{Pos: 72, Width: 24}, 0, n, n*0x101, n*0x10101), maybe(field(isa.Bits{Pos: 56, Width: 8}, n)))
 		}
 		bvh := product(control(isa.DMask, 15), flag(isa.Unorm), flag(isa.R128))
 		return product(reg(d0), reg(s0), reg(s2), maybe(reg(s3)), more,

@@ -83,7 +83,7 @@ func (in *instruction) describe(v variant) {
 	if in.short != nil && in.short.suffix != "" {
 		in.traits = append(in.traits, "suffixE32")
 	}
-	if in.long != nil && in.long.suffix != "" {
+	if in.long != nil && (in.long.suffix != "" || in.short != nil) {
 		in.traits = append(in.traits, "suffixE64")
 	}
 	in.imm = immediateOf(in)
@@ -153,7 +153,7 @@ func (in *instruction) describeALU(v variant) {
 		in.slots[isa.Src0] = constant
 	}
 	if slot := tiedSource(in.op); slot != 0 {
-		in.slots[slot] = rule{Slot: in.slots[isa.Dst0].Slot, extras: []string{"tied"}}
+		in.slots[slot] = rule{Slot: in.slots[isa.Dst0].Slot}
 	}
 }
 

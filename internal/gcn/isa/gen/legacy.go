@@ -50,7 +50,8 @@ func discoverLegacy(v variant, later []sample) []sample {
 
 // unlisted returns samples of the instructions that the patterns of discover miss.
 func unlisted(v variant) []sample {
-	lines := []string{"exp mrt0 v40, v56, v72, v88", "v_illegal", "v_mfma_ld_scale_b32 v40, v56"}
+	lines := []string{"exp mrt0 v40, v56, v72, v88", "v_illegal", "v_nop_e64", "v_clrexcp_e64", "v_pipeflush_e64",
+		"v_mfma_ld_scale_b32 v40, v56"}
 	if v.family == isa.GFX11 {
 		for _, counter := range []string{"vs", "vm", "exp", "lgkm"} {
 			lines = append(lines, "s_waitcnt_"+counter+"cnt null, 0")

@@ -144,6 +144,10 @@ func (p *prober) modifiers(in *instruction) {
 	}
 	trait("bitop3:1", "takesBitOp3")
 	trait("byte_sel:1", "takesByteSel")
+	p.try(text+" byte_sel:3", func(r reply) {
+		w := r.word()
+		in.opSel |= uint8(w.Get(isa.Bits{Pos: 11, Width: 4}))
+	})
 	for _, list := range []string{"[1]", "[0,1]", "[0,0,1]", "[0,0,0,1]"} {
 		p.try(strings.ReplaceAll(text, ".l", "")+" op_sel:"+list, func(r reply) {
 			w := r.word()

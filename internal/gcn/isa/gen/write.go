@@ -46,7 +46,7 @@ var (
 		FLAT GLOBAL SCRATCH MTBUF MUBUF MIMG VSAMPLE EXP`)
 	formatNames = strings.Fields("- SOP1 SOP2 SOPK SOPC SOPP SMEM VALU VOP3P VINTRP LDSDIR DS FLAT GLOBAL SCRATCH MUBUF MTBUF MIMG EXP")
 	fileNames   = strings.Fields("InSGPR InVGPR InAGPR InConst Optional")
-	flagNames   = strings.Fields(`GLC SLC DLC SC1 Offen Idxen Addr64 GDS LDS TFE Clamp NV BoundCtrl FetchInactive Unorm DA
+	flagNames   = strings.Fields(`GLC SLC DLC SC1 Offen Idxen Addr64 GDS LDS TFE Clamp BoundCtrl FetchInactive Unorm DA
 		R128 A16 D16 LWE Done Compr ValidMask RowEn High`)
 )
 
@@ -121,7 +121,11 @@ func slotText(s isa.Slot) string {
 
 func (t *table) shape(in *instruction) string {
 	var slots []string
+	used := 0
 	for slot, r := range in.slots {
+		if r.Type != isa.NoType && (slot == isa.Dst0 || slot != tiedSource(in.op)) {
+			used |= 1 << slot
+		}
 		if slot == isa.Dst0 && in.flags&^in.must&isa.LDS != 0 {
 			r.Files |= isa.Optional
 		}
@@ -139,7 +143,7 @@ func (t *table) shape(in *instruction) string {
 	if in.format == isa.VOP3P {
 		in.opSel &^= isa.OpSelDst
 	}
-	return fmt.Sprintf("{slotRules{%s}, %#b, %s, %d, %d, %d, %s, %s, %s}", strings.Join(slots, ", "), in.forms, in.imm,
+	return fmt.Sprintf("{slotRules{%s}, %#b, %#b, %s, %d, %d, %d, %s, %s, %s}", strings.Join(slots, ", "), used, in.forms, in.imm,
 		in.opSel, listed, in.opSelHi, union(in.flags, flagNames), union(in.must, flagNames), or(in.traits))
 }
 

@@ -29,9 +29,9 @@ func New(set isa.Set, seed uint64) *Generator {
 	return &Generator{set: set, rng: rand.New(rand.NewPCG(seed, 0))}
 }
 
-// Each calls visit with n instructions for each operation and form of the chip, or with ok false where
-// the encoder accepts none.
-func (g *Generator) Each(n int, visit func(in isa.Inst, ok bool)) {
+// Each calls visit with n instructions for each operation and form of the chip. Where the encoder accepts
+// none, it passes ones that it refuses.
+func (g *Generator) Each(n int, visit func(isa.Inst)) {
 	for op := range isa.NumOps {
 		for form := range isa.NumForms {
 			for i := 0; i < n && g.set.HasForm(op, form); i++ {
@@ -41,7 +41,7 @@ func (g *Generator) Each(n int, visit func(in isa.Inst, ok bool)) {
 	}
 }
 
-func (g *Generator) inst(op isa.Op, form isa.Form) (isa.Inst, bool) {
+func (g *Generator) inst(op isa.Op, form isa.Form) isa.Inst {
 	if form == isa.VOPD {
 		return g.pair(op)
 	}
@@ -50,7 +50,7 @@ func (g *Generator) inst(op isa.Op, form isa.Form) (isa.Inst, bool) {
 		if g.plain(&in); g.set.Encodable(&in) {
 			break
 		} else if try == 1000 {
-			return in, false
+			return in
 		}
 	}
 	for range g.rng.IntN(40) {
@@ -59,19 +59,19 @@ func (g *Generator) inst(op isa.Op, form isa.Form) (isa.Inst, bool) {
 			in = next
 		}
 	}
-	return in, true
+	return in
 }
 
 func pick[T any](g *Generator, list ...T) T { return list[g.rng.IntN(len(list))] }
 
-func (g *Generator) pair(op isa.Op) (isa.Inst, bool) {
+func (g *Generator) pair(op isa.Op) isa.Inst {
 	half := func(op isa.Op) *isa.Inst {
 		if !g.set.Has(op) { // the dot products that exist only in pairs
-			in, _ := g.inst(isa.VFmacF32, isa.Short)
+			in := g.inst(isa.VFmacF32, isa.Short)
 			in.Op = op
 			return &in
 		}
-		in, _ := g.inst(op, isa.Short)
+		in := g.inst(op, isa.Short)
 		return &in
 	}
 	for range 1000 {
@@ -80,10 +80,10 @@ func (g *Generator) pair(op isa.Op) (isa.Inst, bool) {
 			x, y = y, x
 		}
 		if in, ok := g.set.Pair(x, y); ok {
-			return in, true
+			return in
 		}
 	}
-	return isa.Inst{Op: op, Form: isa.VOPD}, false
+	return isa.Inst{Op: op, Form: isa.VOPD}
 }
 
 // plain gives every slot a register, or else a constant.
@@ -101,7 +101,7 @@ func (g *Generator) plain(in *isa.Inst) {
 	}
 	file := pick(g, isa.InVGPR, isa.InAGPR)
 	for slot, s := range g.set.Slots(in.Op) {
-		o, size := in.Operand(slot), g.size(in, slot)
+		o, size := in.Operand(slot), g.set.OperandSize(in, slot)
 		switch {
 		case s.Type == isa.NoType || size == 0 || s.Files&isa.Optional != 0 && g.rng.IntN(2) == 0:
 			*o = isa.Operand{}
@@ -121,8 +121,6 @@ func (g *Generator) plain(in *isa.Inst) {
 	}
 	g.tie(in)
 }
-
-func (g *Generator) size(in *isa.Inst, slot int) int { return g.set.OperandSize(in, slot) }
 
 func (g *Generator) tie(in *isa.Inst) {
 	info := in.Op.Info()
@@ -181,7 +179,7 @@ func (g *Generator) change(in *isa.Inst) {
 	switch o := in.Operand(slot); g.rng.IntN(12) {
 	case 0, 1, 2, 3:
 		if slots[slot].Type != isa.NoType {
-			*o = g.operand(max(g.size(in, slot), 1))
+			*o = g.operand(max(g.set.OperandSize(in, slot), 1))
 		}
 	case 4:
 		if o.IsConst() || o.IsReg() {
@@ -190,7 +188,7 @@ func (g *Generator) change(in *isa.Inst) {
 	case 5:
 		in.Imm = pick(g, g.rng.Int32N(64), g.rng.Int32N(1024)*4, g.rng.Int32N(1<<16), -g.rng.Int32N(4096), g.rng.Int32N(1<<23))
 	case 6, 7:
-		in.Flags ^= 1 << g.rng.IntN(25)
+		in.Flags ^= 1 << g.rng.IntN(24)
 	case 8, 9:
 		in.Control = in.Control.With(pick(g, fields...), g.rng.Uint32())
 	case 10:
@@ -203,7 +201,7 @@ func (g *Generator) change(in *isa.Inst) {
 		}
 	}
 	for slot := range isa.NumSlots {
-		switch o, size := in.Operand(slot), g.size(in, slot); {
+		switch o, size := in.Operand(slot), g.set.OperandSize(in, slot); {
 		case slots[slot].Type == isa.NoType || o.IsConst() || o.Kind == isa.List:
 		case size == 0:
 			*o = isa.Operand{}
