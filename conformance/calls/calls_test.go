@@ -14,6 +14,7 @@ import (
 
 	"github.com/wavec/wavec/conformance/internal/compiler"
 	"github.com/wavec/wavec/conformance/internal/llvm"
+	"github.com/wavec/wavec/emit"
 	"github.com/wavec/wavec/internal/chip"
 	"github.com/wavec/wavec/sim"
 )
@@ -32,25 +33,22 @@ define weak void @reserve() {
   ret void
 }`
 
-type side struct {
-	name    string
-	compile func(context.Context, llvm.Chip, []byte) ([]byte, error)
-}
-
-var sides = []side{
-	{"llvm", func(_ context.Context, chip llvm.Chip, ir []byte) ([]byte, error) {
+// sides give relocatable objects.
+var sides = []compiler.Compiler{
+	{Name: "llvm", Compile: func(_ context.Context, chip llvm.Chip, ir []byte) ([]byte, error) {
 		return llvm.Compile(chip, slices.Concat(ir, []byte(reserveRegisters)))
 	}},
+	{Name: "wavec", Compile: compiler.Settings{Options: emit.Options{Format: emit.Relocatable}}.Compile},
 }
 
 func TestCalls(t *testing.T) {
 	for _, chip := range llvm.AllChips() {
 		for _, caller := range sides {
 			for _, callee := range sides {
-				t.Run(fmt.Sprintf("%s/%s-calls-%s", chip, caller.name, callee.name), func(t *testing.T) {
+				t.Run(fmt.Sprintf("%s/%s-calls-%s", chip, caller.Name, callee.Name), func(t *testing.T) {
 					device := link(t, chip, caller, callee)
 					for _, k := range kernels {
-						if k.name == "scalars" && caller.name == "llvm" && llvmMisplacesScalars(chip) {
+						if k.name == "scalars" && caller.Name == "llvm" && llvmMisplacesScalars(chip) {
 							continue
 						}
 						t.Run(k.name, func(t *testing.T) { k.check(t, device) })
@@ -68,7 +66,7 @@ func llvmMisplacesScalars(c llvm.Chip) bool {
 	return !compiler.Describe(c).Has(chip.ArchitectedFlatScratch)
 }
 
-func link(t *testing.T, chip llvm.Chip, caller, callee side) *sim.Device {
+func link(t *testing.T, chip llvm.Chip, caller, callee compiler.Compiler) *sim.Device {
 	must := func(object []byte, err error) []byte {
 		t.Helper()
 		if err != nil {
@@ -76,7 +74,7 @@ func link(t *testing.T, chip llvm.Chip, caller, callee side) *sim.Device {
 		}
 		return object
 	}
-	object := must(llvm.Link(must(caller.compile(t.Context(), chip, callers)), must(callee.compile(t.Context(), chip, callees))))
+	object := must(llvm.Link(must(caller.Compile(t.Context(), chip, callers)), must(callee.Compile(t.Context(), chip, callees))))
 	device, err := sim.Load(object)
 	if err != nil {
 		t.Fatal(err)

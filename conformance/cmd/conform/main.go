@@ -33,6 +33,8 @@ var commands = []command{
 	{"compile", "compile the programs, with the verifiers on", compile},
 	{"diff", "run the kernels on made-up inputs, and compare the results with those of LLVM's objects", diff},
 	{"quality", "compare the code with llc's, kernel by kernel", quality},
+	{"bench", "time wavec and LLVM as libraries, on one core", bench},
+	{"witness", "report what vouches for the emulation of each opcode that wavec can emit", witness},
 	{"export", "write each program's IR and LLVM's code object to a folder", export},
 }
 

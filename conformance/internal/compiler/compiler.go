@@ -1,4 +1,4 @@
-// Package compiler names the ways in which the checks turn a module into a loadable code object.
+// Package compiler names the ways in which the checks turn a module into a code object.
 package compiler
 
 import (
@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/wavec/wavec/conformance/internal/llvm"
+	"github.com/wavec/wavec/emit"
+	"github.com/wavec/wavec/internal/testhook"
 )
 
 // A Compiler is LLVM or wavec, with its settings.
@@ -16,12 +18,22 @@ type Compiler struct {
 	Compile func(ctx context.Context, chip llvm.Chip, ir []byte) ([]byte, error)
 }
 
-// LLVM is llc at -O2, then lld: the baseline.
-var LLVM = Compiler{"llvm", llc()}
+var (
+	// LLVM is llc at -O2, then lld: the baseline.
+	LLVM = Compiler{"llvm", llc()}
+	// Wavec is wavec with its default options.
+	Wavec = Compiler{"wavec", Settings{}.Compile}
+)
 
 var all = []Compiler{
 	LLVM,
 	{"llvm-O0", llc("-O0")},
+	Wavec,
+	{"wavec-O0", Settings{Options: emit.Options{NoOptimize: true}}.Compile},
+	{"min-registers", Settings{Switches: testhook.Switches{MinRegisters: true}}.Compile},
+	{"no-inline", Settings{Switches: testhook.Switches{NoInline: true}}.Compile},
+	{"short-branches", Settings{Switches: testhook.Switches{BranchRange: 32}}.Compile},
+	{"llir", Settings{ViaLLIR: true}.Compile},
 }
 
 // Names returns the names that Parse accepts.

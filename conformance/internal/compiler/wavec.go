@@ -1,0 +1,55 @@
+package compiler
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/llir/llvm/asm"
+
+	"github.com/wavec/wavec/amdgpu"
+	"github.com/wavec/wavec/conformance/internal/llvm"
+	"github.com/wavec/wavec/emit"
+	"github.com/wavec/wavec/internal/testhook"
+	"github.com/wavec/wavec/lower"
+)
+
+// Target returns wavec's target for a chip.
+func Target(chip llvm.Chip) (*amdgpu.Target, error) {
+	return amdgpu.NewTarget(llvm.Triple, chip.Processor, chip.Features())
+}
+
+// Settings are one way to run wavec. The verifiers are always on.
+type Settings struct {
+	Options  emit.Options
+	Switches testhook.Switches
+	ViaLLIR  bool // llir parses the text, and wavec imports its module
+}
+
+// Compile compiles a module's text.
+func (s Settings) Compile(ctx context.Context, chip llvm.Chip, ir []byte) ([]byte, error) {
+	target, err := Target(chip)
+	if err != nil {
+		return nil, err
+	}
+	m, err := s.read(ir)
+	if err != nil {
+		return nil, err
+	}
+	s.Switches.Verify = true
+	object, err := emit.Emit(testhook.With(ctx, s.Switches), target, m, s.Options)
+	if err != nil {
+		return nil, err
+	}
+	return object.Bytes(), nil
+}
+
+func (s Settings) read(ir []byte) (*lower.Module, error) {
+	if !s.ViaLLIR {
+		return lower.Parse("", ir)
+	}
+	m, err := asm.ParseBytes("", ir)
+	if err != nil {
+		return nil, fmt.Errorf("llir: %w", err)
+	}
+	return lower.Import(m)
+}
