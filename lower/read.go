@@ -1,7 +1,10 @@
 package lower
 
 import (
+	"github.com/llir/llvm/ir"
+
 	"github.com/wavec/wavec/internal/ssa"
+	"github.com/wavec/wavec/lower/internal/llir"
 	"github.com/wavec/wavec/lower/internal/text"
 )
 
@@ -37,6 +40,13 @@ func settingsOf(name string, options []ReadOption) readSettings {
 func Parse(name string, src []byte, options ...ReadOption) (*Module, error) {
 	m, err := text.Parse(settingsOf(name, options).name, src)
 	return (*Module)(m), err
+}
+
+// Import reads a module that was built with llir. It only reads m, so several
+// goroutines may import one module at once. Errors are of type *Error.
+func Import(m *ir.Module, options ...ReadOption) (*Module, error) {
+	module, err := llir.Import(settingsOf("", options).name, m)
+	return (*Module)(module), err
 }
 
 // Target returns the triple that the module names, and the processor of its

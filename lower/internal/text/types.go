@@ -189,11 +189,15 @@ func (p *parser) scalarType() (t ssa.Type) {
 	case "fp128", "x86_fp80", "ppc_fp128", "x86_mmx", "x86_amx", "token", "target", "label":
 		p.fail("the type " + name + " is not supported")
 	default:
-		width, ok := decimal(name[1:])
-		if name[0] != 'i' || !ok || !allDigits(name[1:]) {
+		digits := 1
+		for digits < len(name) && isDigit(name[digits]) {
+			digits++
+		}
+		width, ok := decimal(name[1:digits])
+		if name[0] != 'i' || !ok || digits == 1 {
 			p.expected("a type")
 		}
-		t = p.Int(width)
+		t, p.tok.end = p.Int(width), p.tok.start+digits // a word may follow with no space
 	}
 	p.next()
 	return t
