@@ -33,7 +33,7 @@ func (w Wide) at(i int) uint64 { return uint64(w.Lo[i&63]) | uint64(w.Hi[i&63])<
 func (w Wide) set(i int, x uint64) { w.Lo[i&63], w.Hi[i&63] = uint32(x), uint32(x>>32) }
 
 // Operands is the input and output of a Kernel. A narrow source is zero-extended, and
-// the bits of a result beyond its width mean nothing.
+// the bits of a result beyond its width mean nothing, nor do those of MaskOut beyond N.
 type Operands struct {
 	Src             [3]Wide
 	Dst             Wide

@@ -76,10 +76,19 @@ func shift(name string) Kernel {
 		return func(o *Operands) {
 			each32(o, func(a, b, c uint32) uint32 { return uint32((uint64(a)<<32 | uint64(b)) >> (c & 3 * 8)) })
 		}
+	case "lshlrev_b64":
+		return shiftLeft64
 	case "lshl_add_u64":
 		return shiftAndAdd64
 	}
 	return nil
+}
+
+func shiftLeft64(o *Operands) {
+	b, d := o.Src[1], o.Dst
+	for i, n := range o.Src[0].Lo[:o.N] {
+		d.set(i, b.at(i)<<(n&63))
+	}
 }
 
 func shiftAndAdd64(o *Operands) {

@@ -67,13 +67,19 @@ func compareIntegers(cond string, t intType) Kernel {
 	}
 	flip := t.key(0)
 	return func(o *Operands) {
-		var mask LaneMask
+		var below, equals LaneMask
 		a, b := o.Src[0], o.Src[1]
-		for i := range o.N {
-			mask |= LaneMask(bit(set&order(a.at(i)^flip, b.at(i)^flip) != 0)) << (i & 63)
+		for i := o.N - 1; i >= 0; i-- {
+			x, y := a.at(i), b.at(i)
+			below, equals = below<<1|LaneMask(bit(x^flip < y^flip)), equals<<1|LaneMask(bit(x == y))
 		}
-		o.MaskOut = mask
+		o.MaskOut = set.lanes(less, below) | set.lanes(equal, equals) | set.lanes(greater, ^(below|equals))
 	}
+}
+
+// lanes returns those with an outcome if the set has it, and else none.
+func (set outcomes) lanes(outcome outcomes, with LaneMask) LaneMask {
+	return with & -LaneMask(bit(set&outcome != 0))
 }
 
 func compareFloats(cond string, f fp.Format) Function {
@@ -84,7 +90,16 @@ func compareFloats(cond string, f fp.Format) Function {
 	if !ok {
 		return Function{}
 	}
-	return Function{flagged(func(a, b, _ uint64, _ bool, _ Mode) (uint64, bool) {
-		return 0, set&order(f.Decode(a), f.Decode(b)) != 0
-	}), ByMode}
+	return Function{func(o *Operands) {
+		var mask LaneMask
+		a, b := o.Src[0], o.Src[1]
+		for i := o.N - 1; i >= 0; i-- {
+			x, y := float64(single(a.Lo[i])), float64(single(b.Lo[i]))
+			if f != fp.Single {
+				x, y = f.Decode(a.at(i)), f.Decode(b.at(i))
+			}
+			mask = mask<<1 | LaneMask(bit(set&order(x, y) != 0))
+		}
+		o.MaskOut = mask
+	}, ByMode}
 }

@@ -32,7 +32,7 @@ func float(stem string, f fp.Format, v Variant) Function {
 		return Function{values(fn), ByMode}
 	}
 	if fn := unfused(stem, f); fn != nil {
-		return Function{values(fn), Flushed}
+		return Function{withFastPath(stem, f, values(fn)), Flushed}
 	}
 	if fn := rounded(stem, f); fn != nil {
 		return Function{withFastPath(stem, f, values(fn)), ByMode}
@@ -129,54 +129,6 @@ func unfused(stem string, f fp.Format) floatFunc {
 		return func(a, b, c uint64, m Mode) uint64 { return add(f, f.Flush(mul(f, a, b, m)), c, m) }
 	case "mad_legacy", "mac_legacy":
 		return func(a, b, c uint64, m Mode) uint64 { return add(f, f.Flush(mulLegacy(f, a, b, m)), c, m) }
-	}
-	return nil
-}
-
-// withFastPath lets the host compute the commonest operations, and falls back on the
-// exact kernel for another rounding mode or when a NaN turns up.
-func withFastPath(stem string, f fp.Format, exact Kernel) Kernel {
-	fast := hostSingle(stem)
-	if f != fp.Single || fast == nil {
-		return exact
-	}
-	return func(o *Operands) {
-		fast(o)
-		var nan uint32
-		for _, x := range o.Dst.Lo[:o.N] {
-			nan |= 0x7f800000 - x&0x7fffffff
-		}
-		if int32(nan) < 0 || o.Mode.Rounding(fp.Single) != fp.Nearest {
-			exact(o)
-		}
-	}
-}
-
-func single(bits uint32) float32 { return math.Float32frombits(bits) }
-
-func hostSingle(stem string) Kernel {
-	switch stem {
-	case "add":
-		return func(o *Operands) {
-			each32(o, func(a, b, _ uint32) uint32 { return math.Float32bits(single(a) + single(b)) })
-		}
-	case "sub":
-		return func(o *Operands) {
-			each32(o, func(a, b, _ uint32) uint32 { return math.Float32bits(single(a) - single(b)) })
-		}
-	case "mul":
-		return func(o *Operands) {
-			each32(o, func(a, b, _ uint32) uint32 { return math.Float32bits(single(a) * single(b)) })
-		}
-	case "fma", "fmac", "fmaak", "fmamk":
-		return dwords(func(a, b, c uint32) uint32 {
-			product, addend := float64(single(a))*float64(single(b)), float64(single(c))
-			sum := product + addend
-			if math.Float64bits(sum)&(1<<28-1) == 0 { // only here can rounding twice go wrong
-				sum = fp.SumToOdd(product, addend)
-			}
-			return math.Float32bits(float32(sum))
-		})
 	}
 	return nil
 }

@@ -83,40 +83,67 @@ func arithmetic(stem string, t intType) func(a, b, c int64) int64 {
 func carrying(stem string, t intType, saturate bool) Kernel {
 	switch stem {
 	case "add_co", "addc_co":
-		return addOrSubtract(0, 1, 1, saturate)
+		return saturating(withCarry(0, 1, 0), saturate, math.MaxUint32)
 	case "sub_co", "subb_co":
-		return addOrSubtract(0, 1, -1, saturate)
+		return saturating(withCarry(0, 1, math.MaxUint32), saturate, 0)
 	case "subrev_co", "subbrev_co":
-		return addOrSubtract(1, 0, -1, saturate)
+		return saturating(withCarry(1, 0, math.MaxUint32), saturate, 0)
 	case "mad_u64", "mad_i64":
-		return flagged(func(a, b, c uint64, _ bool, _ Mode) (uint64, bool) {
-			product := uint64(t.extend(a) * t.extend(b))
-			sum, top := bits.Add64(product, c, 0)
+		return wideMad(t, saturate)
+	}
+	return nil
+}
+
+// withCarry adds two sources, or subtracts them if invert is all ones: a - b is a + ^b + 1, with the carries inverted.
+func withCarry(first, second int, invert uint32) Kernel {
+	return func(o *Operands) {
+		a, b, d := o.Src[first].Lo, o.Src[second].Lo, o.Dst.Lo
+		flip := -uint64(invert & 1)
+		in, out := uint64(o.MaskIn)^flip, uint64(0)
+		for i := range d[:o.N] {
+			sum := uint64(a[i]) + uint64(b[i]^invert) + in&1
+			d[i], in, out = uint32(sum), in>>1, out>>1|sum>>32<<63
+		}
+		o.MaskOut = LaneMask(out>>(MaxLanes-o.N) ^ flip)
+	}
+}
+
+// saturating replaces, if asked to, each result that carried with limit.
+func saturating(k Kernel, saturate bool, limit uint32) Kernel {
+	if !saturate {
+		return k
+	}
+	return func(o *Operands) {
+		k(o)
+		for i := range o.N {
+			if o.MaskOut.Has(i) {
+				o.Dst.Lo[i] = limit
+			}
+		}
+	}
+}
+
+// wideMad multiplies two dwords and adds 64 bits. Its carry is bit 64 of the exact result.
+func wideMad(t intType, saturate bool) Kernel {
+	return func(o *Operands) {
+		a, b, c, d := o.Src[0].Lo, o.Src[1].Lo, o.Src[2], o.Dst
+		var mask LaneMask
+		for i := range a[:o.N] {
+			product := uint64(a[i]) * uint64(b[i])
+			if t.signed {
+				product = uint64(int64(int32(a[i])) * int64(int32(b[i])))
+			}
+			sum, top := bits.Add64(product, c.at(i), 0)
 			overflow, limit := top != 0, uint64(math.MaxUint64)
 			if t.signed {
-				top ^= (product ^ c) >> 63
+				top ^= (product ^ c.at(i)) >> 63
 				overflow, limit = top != sum>>63, math.MaxInt64+top
 			}
 			if saturate && overflow {
 				sum = limit
 			}
-			return sum, top != 0
-		})
-	}
-	return nil
-}
-
-func addOrSubtract(first, second int, sign int64, saturate bool) Kernel {
-	return func(o *Operands) {
-		a, b, d := o.Src[first].Lo, o.Src[second].Lo, o.Dst.Lo
-		var mask LaneMask
-		for i := range d[:o.N] {
-			x := int64(a[i]) + sign*(int64(b[i])+int64(o.MaskIn>>(i&63)&1))
-			mask |= LaneMask(x>>32&1) << (i & 63)
-			if saturate {
-				x = min(max(x, 0), math.MaxUint32)
-			}
-			d[i] = uint32(x)
+			d.set(i, sum)
+			mask |= LaneMask(top) << (i & 63)
 		}
 		o.MaskOut = mask
 	}

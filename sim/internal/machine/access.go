@@ -1,12 +1,14 @@
 package machine
 
 import (
+	"math/bits"
 	"strings"
 
 	"github.com/wavec/wavec/internal/chip"
 	"github.com/wavec/wavec/internal/gcn/isa"
 	"github.com/wavec/wavec/sim/internal/alu"
 	"github.com/wavec/wavec/sim/internal/fault"
+	"github.com/wavec/wavec/sim/internal/memory"
 )
 
 // access is what a vector memory or LDS instruction does at each lane's address.
@@ -114,6 +116,38 @@ func (w *wave) carryOut(t *transfer, lane int, at place, first, size int) {
 			t.dst[first+i/4].set(lane, at.load(i, 4))
 		}
 	}
+}
+
+// loadAll is the short way for the usual load: whole dwords, from aligned addresses in one region, none
+// below the first lane's. It reports false, having done nothing, for any other.
+func (w *wave) loadAll(a *access, regs []vector, offset uint64, region func(address uint64, size int) *memory.Region) bool {
+	if a.writes || a.size < 4 || w.exec == 0 || len(regs) == 0 || !a.dst.IsReg() {
+		return false
+	}
+	n, lo, hi := span(w.exec), &regs[0].bits, &w.zero.bits
+	if len(regs) > 1 {
+		hi = &regs[1].bits
+	}
+	first, distances := laneAddress(regs, lowest(w.exec)), &w.trial[0].bits
+	var all, most uint64
+	for lane := range distances[:n] {
+		distance := (uint64(hi[lane])<<32 | uint64(lo[lane]) - first) & -uint64(w.exec>>lane&1)
+		distances[lane], all, most = uint32(distance), all|distance, max(most, distance)
+	}
+	first += offset
+	if all>>31 != 0 || (all|first)&(1<<bits.Len(uint(a.size-1))-1) != 0 {
+		return false
+	}
+	r := region(first, int(most)+a.size)
+	if r == nil {
+		return false
+	}
+	loaded, dst := &w.trial[1], w.vectorsOf(a.dst)
+	for i := range dst {
+		loaded.undefined = alu.LaneMask(r.Gather(loaded.bits[:], loaded.poison[:], int(first-r.Base)+4*i, distances[:n]))
+		dst[i].merge(loaded, w.exec)
+	}
+	return true
 }
 
 func (p place) load(offset, size int) word {

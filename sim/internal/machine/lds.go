@@ -34,23 +34,33 @@ func (k *Kernel) bindLDS(in *isa.Inst) action {
 	}
 	byLane := strings.Contains(in.Op.String(), "addtid")
 	return func(w *wave) {
-		// The result may overwrite the address.
-		base := &w.trial[0].bits
-		if regs := w.addressLanes(in.Src[0]); len(regs) > 0 {
-			*base = regs[0].bits
+		regs := w.refilled[0][:1] // a copy, since the result may overwrite the address
+		if !byLane {
+			regs[0].bits = w.addressLanes(in.Src[0])[0].bits
 		}
 		for lane := 0; byLane && lane < span(w.exec); lane++ {
-			base[lane] = w.m0()&0xffff + uint32(4*lane)
+			regs[0].bits[lane] = w.m0()&0xffff + uint32(4*lane)
 		}
 		for _, part := range parts {
+			if in.Flags&isa.GDS == 0 && w.loadAll(part.access, regs, uint64(part.offset), w.plainLDS) {
+				continue
+			}
 			t := w.begin(part.access)
 			for lanes := w.exec; lanes != 0; lanes &= lanes - 1 {
 				lane := lowest(lanes)
-				w.carryOut(&t, lane, w.shared(in, lane, base[lane], part), 0, t.size)
+				w.carryOut(&t, lane, w.shared(in, lane, regs[0].bits[lane], part), 0, t.size)
 			}
 		}
 		w.issueShared(in)
 	}
+}
+
+// plainLDS returns the LDS if no check can object to a load from this range of it, and else nil.
+func (w *wave) plainLDS(address uint64, size int) *memory.Region {
+	if !w.lds.Holds(address, size) || len(w.toLDS) > 0 || w.chip.Has(chip.LDSNeedsM0) && address+uint64(size) > uint64(w.m0()) {
+		return nil
+	}
+	return w.lds
 }
 
 func (w *wave) issueShared(in *isa.Inst) {

@@ -170,11 +170,12 @@ func flush(v wide, f fp.Format, tmp *[2]vector, n int) wide {
 
 // hasDenormals is a quick test of single-precision values.
 func hasDenormals(lanes []uint32) bool {
-	var found uint64
 	for _, x := range lanes {
-		found |= uint64(x<<1-1) - (1<<24 - 1)
+		if x<<1-1 < 1<<24-1 {
+			return true
+		}
 	}
-	return int64(found) < 0
+	return false
 }
 
 // destination says how a result gets into its register.

@@ -124,9 +124,11 @@ func (v *vectorAccess) global(w *wave) {
 		regs := w.addressLanes(v.in.Src[0])
 		base := w.defined(v.in.Src[2], "base address") + uint64(int64(v.in.Imm))
 		stride := 4 * bit(v.byLane)
-		v.forLanes(w, func(lane int) place {
-			return w.global(lane, base+laneAddress(regs, lane)+uint64(lane)*stride, v.size, v.writes)
-		})
+		if !w.loadAll(v.access, regs, base, w.space.Find) {
+			v.forLanes(w, func(lane int) place {
+				return w.global(lane, base+laneAddress(regs, lane)+uint64(lane)*stride, v.size, v.writes)
+			})
+		}
 	}
 	v.count(w)
 }
@@ -153,7 +155,7 @@ func (v *vectorAccess) scratch(w *wave) {
 func (v *vectorAccess) flat(w *wave) {
 	regs := w.addressLanes(v.in.Src[0])
 	var reachesLDS, reachesMemory bool
-	v.forLanes(w, func(lane int) place {
+	locate := func(lane int) place {
 		base := laneAddress(regs, lane)
 		address := base + uint64(int64(v.in.Imm))
 		if w.chip.Gen() >= chip.GFX12 { // before, the offset has no say in the aperture
@@ -171,7 +173,10 @@ func (v *vectorAccess) flat(w *wave) {
 		}
 		reachesMemory = true
 		return w.global(lane, address, v.size, v.writes)
-	})
+	}
+	if !w.loadAll(v.access, regs, uint64(int64(v.in.Imm)), w.space.Find) {
+		v.forLanes(w, locate)
+	}
 	// The access counts on both counters. Before gfx10, it keeps its order on a counter only if all of it goes that way.
 	var memory, lds inflight.Ticket
 	switch inOrder := w.chip.Gen() >= chip.GFX10; {

@@ -94,6 +94,24 @@ func (r *Region) Load(off, n int) Word {
 	return w
 }
 
+// Gather loads the dword at base plus each of the offsets, and returns a mask of those with poison.
+func (r *Region) Gather(bits, poison []uint32, base int, offsets []uint32) (undefined uint64) {
+	data := r.Data[base:]
+	for i, off := range offsets {
+		bits[i] = binary.LittleEndian.Uint32(data[off:])
+	}
+	if r.poison == nil {
+		return 0
+	}
+	data = r.poison[base:]
+	for i, off := range offsets {
+		if x := binary.LittleEndian.Uint32(data[off:]); x != 0 {
+			poison[i], undefined = x, undefined|1<<(i&63)
+		}
+	}
+	return undefined
+}
+
 // Store writes the low n bytes of w at off.
 func (r *Region) Store(off, n int, w Word) {
 	store(r.Data[off:off+n], w.Bits)
