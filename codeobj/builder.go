@@ -187,9 +187,9 @@ func fill(b []byte, word uint32) {
 	}
 }
 
-// CodePadding returns the filler that follows the code: word up to a multiple of align bytes, and for size bytes more.
+// codePadding returns the filler that follows the code: word up to a multiple of align bytes, and for size bytes more.
 // Without it, the instruction prefetcher could run into unmapped memory or cache stale bytes.
-func (b *Builder) CodePadding() (word uint32, align, size uint64) {
+func (b *Builder) codePadding() (word uint32, align, size uint64) {
 	c := b.chip()
 	switch {
 	case b.Verbatim || c == nil || len(b.Sections[Text].Bytes) == 0:
@@ -217,8 +217,8 @@ func (b *Builder) CodeObjectVersion() abi.Version {
 	return b.Version
 }
 
-// AppendMetadata appends the MessagePack of the metadata note, or nothing if the object has none.
-func (b *Builder) AppendMetadata(dst []byte) []byte {
+// appendMetadata appends the MessagePack of the metadata note, or nothing if the object has none.
+func (b *Builder) appendMetadata(dst []byte) []byte {
 	if b.RawMetadata != nil || b.Verbatim || b.Target.OS() != amdgpu.AMDHSA {
 		return append(dst, b.RawMetadata...)
 	}

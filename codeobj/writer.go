@@ -162,7 +162,7 @@ func (w *writer) isLocal(s *Symbol) bool {
 
 // measureContents sizes the parts that both kinds of file have.
 func (w *writer) measureContents() {
-	if w.metadata = w.AppendMetadata(w.metadata); len(w.metadata) > 0 {
+	if w.metadata = w.appendMetadata(w.metadata); len(w.metadata) > 0 {
 		w.grow(partNote, noteHeaderSize+alignUp(uint64(len(noteOwner)), 4)+alignUp(uint64(len(w.metadata)), 4))
 	}
 	for s := Text; s <= BSS; s++ {
@@ -171,7 +171,7 @@ func (w *writer) measureContents() {
 		}
 		w.place[partOf[s]].align = w.Sections[s].Align
 	}
-	_, align, padding := w.CodePadding()
+	_, align, padding := w.codePadding()
 	text := &w.place[partText]
 	text.size, text.align = alignUp(text.size, align)+padding, max(text.align, align)
 
@@ -289,7 +289,7 @@ func (w *writer) writeContents() {
 	for s := Text; s <= Data; s++ {
 		copy(w.bytes(partOf[s]), w.Sections[s].Bytes)
 	}
-	if word, _, padding := w.CodePadding(); padding > 0 {
+	if word, _, padding := w.codePadding(); padding > 0 {
 		fill(w.bytes(partText)[alignUp(w.Sections[Text].size(), 4):], word)
 	}
 	w.writeSymbols(partSymTab, w.order)

@@ -28,6 +28,7 @@ type command struct {
 type action func(ctx context.Context, std *streams, operands []string) error
 
 var commands = []command{
+	{"compile", "FILE", "compile LLVM IR to a code object or to assembly", setUpCompile},
 	{"run", "-grid X[,Y,Z] -group X[,Y,Z] FILE ARG...", "run a kernel of a code object or of LLVM IR on the emulator", setUpRun},
 	{"asm", "FILE", "assemble text in LLVM's syntax", setUpAsm},
 	{"disasm", "FILE", "disassemble a code object, or bare instructions", setUpDisasm},

@@ -17,6 +17,7 @@ import (
 )
 
 type runner struct {
+	compiler   compiler
 	kernel     string
 	dispatch   sim.Dispatch
 	offset     sim.Dim
@@ -29,6 +30,7 @@ type runner struct {
 
 func setUpRun(flags *flag.FlagSet) action {
 	r := new(runner)
+	r.compiler.declare(flags)
 	dims := func(name, usage string, into *sim.Dim, least uint32) {
 		flags.Func(name, usage, func(text string) (err error) {
 			*into, err = runarg.ParseDims(text, least)
@@ -52,6 +54,13 @@ func (r *runner) run(ctx context.Context, std *streams, operands []string) error
 	object, err := std.read(operands[0])
 	if err != nil {
 		return err
+	}
+	if !codeobj.IsObject(object) {
+		compiled, _, err := r.compiler.compile(ctx, operands[0], object)
+		if err != nil {
+			return err
+		}
+		object = compiled.Bytes()
 	}
 	f, err := codeobj.Read(object)
 	if err != nil {

@@ -13,10 +13,10 @@ import (
 
 	"github.com/wavec/wavec/abi"
 	"github.com/wavec/wavec/amdgpu"
+	"github.com/wavec/wavec/asm"
 	"github.com/wavec/wavec/codeobj"
 	"github.com/wavec/wavec/conformance/internal/llvm"
 	"github.com/wavec/wavec/internal/chip"
-	"github.com/wavec/wavec/internal/directive"
 )
 
 var le = binary.LittleEndian
@@ -71,24 +71,13 @@ func sample(t *amdgpu.Target, v abi.Version) *codeobj.Builder {
 	return b
 }
 
-func printSample(b *codeobj.Builder) []byte {
-	return must(directive.Print(b, func(dst []byte, id codeobj.SymbolID) []byte {
-		for _, r := range b.Relocs {
-			if s := b.Symbols[id]; r.Section == codeobj.Text && r.Offset >= s.Offset && r.Offset < s.Offset+s.Size {
-				dst = fmt.Appendf(dst, "\ts_add_u32 s0, s0, %s\n", directive.AppendReloc(nil, b.Symbols, r))
-			}
-		}
-		return dst
-	}))
-}
-
 func TestLLVMAssemblesOurDirectives(t *testing.T) {
 	for _, c := range everyKindOfChip() {
 		t.Run(c.String(), func(t *testing.T) {
-			b := sample(targetOf(c), 0)
-			text := printSample(b)
-			compareRelocatables(t, must(b.Relocatable()), must(llvm.Assemble(c, text)))
-			compareMetadata(t, must(directive.ParseMetadata(metadataBlock.FindSubmatch(text)[1])), b.AppendMetadata(nil))
+			object := must(sample(targetOf(c), 0).Relocatable())
+			text := must(asm.Disassemble(object))
+			compareRelocatables(t, object, must(llvm.Assemble(c, text)))
+			compareRelocatables(t, must(must(asm.Assemble(nil, "sample.s", text)).Relocatable()), object)
 		})
 	}
 }
@@ -114,6 +103,7 @@ func exportedSymbols(f *codeobj.File) map[string]codeobj.Symbol {
 	symbols := map[string]codeobj.Symbol{}
 	for _, s := range f.Symbols {
 		if s.Binding != elf.STB_LOCAL {
+			s.Visibility = 0 // default or protected: text that protects a kernel also protects its descriptor
 			symbols[s.Name] = s
 		}
 	}

@@ -2,14 +2,10 @@ package directive
 
 import (
 	"bytes"
-	"debug/elf"
-	"flag"
-	"os"
 	"strconv"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"github.com/tinylib/msgp/msgp"
 
 	"github.com/wavec/wavec/abi"
@@ -18,8 +14,6 @@ import (
 	"github.com/wavec/wavec/internal/chip"
 )
 
-var update = flag.Bool("update", false, "rewrite the expected output")
-
 func check(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
@@ -27,28 +21,22 @@ func check(t *testing.T, err error) {
 	}
 }
 
-func TestPrint(t *testing.T) {
-	target, err := amdgpu.NewTarget("amdgcn-amd-amdhsa", "gfx1030", "")
-	check(t, err)
-	b := &codeobj.Builder{Target: target}
-	kernel, table := b.Declare("v0", elf.STB_GLOBAL, 0), b.Declare("", elf.STB_LOCAL, 0)
-	external := b.Declare(`a "b"`, elf.STB_WEAK, 0)
-	check(t, b.DefineKernel(kernel, make([]byte, 4), nil, &abi.Kernel{Args: []abi.Arg{{Name: "n", Size: 4}}, KernargSize: 4, SGPRs: 9},
-		target.Subtarget().(*amdgpu.GCNSubtarget)))
-	check(t, b.DefineVariable(table, codeobj.Variable{Size: 45, Align: 8, Bytes: []byte("abcde"),
-		Relocs: []codeobj.Reloc{{Type: codeobj.Abs64, Symbol: external, Offset: 8, Addend: -1}}}))
-	check(t, b.DefineVariable(b.Declare("zeros", elf.STB_GLOBAL, elf.STV_HIDDEN), codeobj.Variable{Size: 100, Align: 4}))
-	b.DefineAlias(b.Declare("alias", elf.STB_GLOBAL, 0), table, 4, 1)
-	got, err := Print(b, func(dst []byte, _ codeobj.SymbolID) []byte { return append(dst, "\ts_endpgm\n"...) })
-	check(t, err)
-	const golden = "testdata/module.s"
-	if *update {
-		check(t, os.WriteFile(golden, got, 0o666))
+func TestOperandsAndData(t *testing.T) {
+	reloc := func(name string, typ codeobj.RelocType, addend int64) []byte {
+		return AppendReloc(nil, []codeobj.Symbol{{Name: name}}, codeobj.Reloc{Type: typ, Addend: addend})
 	}
-	want, err := os.ReadFile(golden)
-	check(t, err)
-	if diff := cmp.Diff(string(want), string(got)); diff != "" {
-		t.Error(diff)
+	for want, got := range map[string][]byte{
+		`table.1@rel32@lo+4`: reloc("table.1", codeobj.Rel32Lo, 4),
+		`"v0"@gotpcrel32@hi`: reloc("v0", codeobj.GOTPCRel32Hi, 0),
+		`"a \"b\"\n\\"-1`:    reloc("a \"b\"\n\\", codeobj.Abs64, -1),
+		`"exec_lo"`:          AppendName(nil, "exec_lo"),
+		`".5"`:               AppendName(nil, ".5"),
+		"\t.zero 3\n":        AppendBytes(nil, make([]byte, 3)),
+		"\t.zero 16\n\t.long 0x63626100\n\t.byte 0x64\n": AppendBytes(nil, append(make([]byte, 17), "abcd"...)),
+	} {
+		if string(got) != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
 	}
 }
 

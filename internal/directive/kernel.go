@@ -113,6 +113,9 @@ var settings = [...]setting{
 // k gives the exact ones, which are printed if they round to the same.
 func AppendKernel(dst []byte, c *chip.GCN, k *abi.Kernel, d *abi.Descriptor) []byte {
 	raw := (*kd.Bytes)(d)
+	if strings.ContainsAny(k.Name, `"\`) {
+		return appendKernelAsData(dst, k.Name, d)
+	}
 	counts := countsOf(c, k, raw)
 	dst = append(AppendName(append(dst, "\t.amdhsa_kernel "...), k.Name), '\n')
 	for _, s := range settings {
@@ -126,6 +129,15 @@ func AppendKernel(dst []byte, c *chip.GCN, k *abi.Kernel, d *abi.Descriptor) []b
 		dst = fmt.Appendf(dst, "\t\t%s%s %d\n", settingPrefix, s.name, value)
 	}
 	return append(dst, "\t.end_amdhsa_kernel\n"...)
+}
+
+// appendKernelAsData is for a name with escapes, which LLVM undoes everywhere but after .amdhsa_kernel.
+func appendKernelAsData(dst []byte, name string, d *abi.Descriptor) []byte {
+	dst = fmt.Appendf(dst, "\t.globl %[1]s\n\t.type %[1]s,@object\n\t.size %[1]s, %[2]d\n%[1]s:\n",
+		AppendName(nil, name+abi.DescriptorSuffix), len(d))
+	dst = AppendBytes(dst, d[:kd.EntryOffset])
+	dst = fmt.Appendf(dst, "\t.quad %s@rel64+%d\n", AppendName(nil, name), kd.EntryOffset)
+	return AppendBytes(dst, d[kd.EntryOffset+8:])
 }
 
 func countsOf(c *chip.GCN, k *abi.Kernel, d *kd.Bytes) (counts [numCounts]int) {

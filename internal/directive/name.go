@@ -54,14 +54,6 @@ func AppendName(dst []byte, name string) []byte {
 	return append(dst, '"')
 }
 
-// AppendSymbol appends the name of one of symbols. A nameless one gets a label that stays out of the symbol table.
-func AppendSymbol(dst []byte, symbols []codeobj.Symbol, id codeobj.SymbolID) []byte {
-	if symbols[id].Name == "" {
-		return fmt.Appendf(dst, ".Lunnamed%d", id)
-	}
-	return AppendName(dst, symbols[id].Name)
-}
-
 var relocSuffixes = [...]string{
 	codeobj.Abs32Lo: "@abs32@lo", codeobj.Abs32Hi: "@abs32@hi", codeobj.Rel32Lo: "@rel32@lo", codeobj.Rel32Hi: "@rel32@hi",
 	codeobj.Rel64: "@rel64", codeobj.GOTPCRel: "@gotpcrel", codeobj.GOTPCRel32Lo: "@gotpcrel32@lo",
@@ -70,7 +62,7 @@ var relocSuffixes = [...]string{
 
 // AppendReloc appends the expression that assembles to a relocation, such as "table@rel32@lo+4".
 func AppendReloc(dst []byte, symbols []codeobj.Symbol, r codeobj.Reloc) []byte {
-	dst = append(AppendSymbol(dst, symbols, r.Symbol), relocSuffixes[r.Type]...)
+	dst = append(AppendName(dst, symbols[r.Symbol].Name), relocSuffixes[r.Type]...)
 	if r.Type == codeobj.Rel32 && r.Section != codeobj.Text { // in a literal, a bare symbol is already relative
 		dst = append(dst, "-."...)
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 
 	"github.com/wavec/wavec/abi"
+	"github.com/wavec/wavec/amdgpu"
 	"github.com/wavec/wavec/codeobj"
 	"github.com/wavec/wavec/sim"
 )
@@ -27,6 +28,19 @@ type kernelStats struct {
 func statsOf(k *abi.Kernel) kernelStats {
 	return kernelStats{k.Name, k.CodeSize, k.SGPRs, k.VGPRs, k.AGPRs, k.SGPRSpills, k.VGPRSpills, k.LDS, k.Scratch,
 		k.DynamicStack, k.KernargSize, k.WaveSize, k.Occupancy}
+}
+
+// CompileStats returns one line of JSON about a compiled module.
+func CompileStats(target *amdgpu.Target, objectBytes int, kernels []*abi.Kernel) ([]byte, error) {
+	list := make([]kernelStats, len(kernels))
+	for i, k := range kernels {
+		list[i] = statsOf(k)
+	}
+	return jsonLine(struct {
+		Target      string        `json:"target"`
+		ObjectBytes int           `json:"object_bytes"`
+		Kernels     []kernelStats `json:"kernels"`
+	}{target.String(), objectBytes, list})
 }
 
 // RunStats returns one line of JSON about a run of a kernel.

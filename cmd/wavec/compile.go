@@ -1,0 +1,104 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"flag"
+	"strconv"
+
+	"github.com/wavec/wavec/amdgpu"
+	"github.com/wavec/wavec/emit"
+	"github.com/wavec/wavec/internal/report"
+	"github.com/wavec/wavec/lower"
+)
+
+// A compiler holds the flags that the commands compile and run share.
+type compiler struct {
+	target  targetFlags
+	options emit.Options
+	library string
+}
+
+func (c *compiler) declare(flags *flag.FlagSet) {
+	c.target.declare(flags)
+	for level, usage := range []string{"skip the optional passes", "the same as -O2", "optimise (the default)", "the same as -O2"} {
+		flags.BoolFunc("O"+strconv.Itoa(level), usage, func(value string) error {
+			if c.options.NoOptimize = level == 0; value != "true" {
+				return errors.New("it takes no value")
+			}
+			return nil
+		})
+	}
+	flags.StringVar(&c.library, "link", "", "a `library` of IR to link in (not supported yet)")
+}
+
+// compile takes the triple and the processor from the module, unless the flags name them.
+func (c *compiler) compile(ctx context.Context, name string, source []byte) (*emit.Object, *amdgpu.Target, error) {
+	if c.library != "" {
+		return nil, nil, errors.New("-link is not supported yet; join the modules with llvm-link first")
+	}
+	module, err := lower.Parse(displayName(name), source)
+	if err != nil {
+		return nil, nil, err
+	}
+	triple, processor := module.Target()
+	triple, processor = cmp.Or(c.target.triple, triple), cmp.Or(c.target.processor, processor)
+	switch {
+	case triple == "":
+		return nil, nil, inFile(name, errors.New("the module names no triple; give one, such as -mtriple amdgcn-amd-amdhsa"))
+	case processor == "":
+		return nil, nil, inFile(name, errors.New(`the module names no processor; give one of "wavec targets" with -mcpu`))
+	}
+	target, err := amdgpu.NewTarget(triple, processor, c.target.features)
+	if err != nil {
+		return nil, nil, err
+	}
+	object, err := emit.Emit(ctx, target, module, c.options)
+	if _, hasPlace := errors.AsType[*lower.Error](err); err != nil && !hasPlace {
+		err = inFile(name, err)
+	}
+	return object, target, err
+}
+
+func setUpCompile(flags *flag.FlagSet) action {
+	var c compiler
+	var output outputFlags
+	c.declare(flags)
+	output.declare(flags, "the output's `type`: hsaco (loadable, the default for amdhsa), obj (relocatable) or asm",
+		loadable, relocatable, assembly)
+	stats := flags.Bool("stats", false, "print each kernel's size and resources as JSON")
+	return func(ctx context.Context, std *streams, operands []string) error {
+		if *stats && len(operands) == 1 && output.pathFor(operands[0]) == stdio {
+			return usagef("-stats prints on standard output, so the object needs a file: give -o")
+		}
+		name, source, err := std.readOperand(operands)
+		if err != nil {
+			return err
+		}
+		// Assembly may refer to symbols that it does not define.
+		formats := map[fileType]emit.Format{loadable: emit.Loadable, relocatable: emit.Relocatable, assembly: emit.Relocatable}
+		c.options.Format = formats[output.typ]
+		object, target, err := c.compile(ctx, name, source)
+		if err != nil {
+			return err
+		}
+		result := object.Bytes()
+		switch {
+		case output.typ == assembly:
+			result = []byte(object.Assembly())
+		case output.typ == "" && target.OS() == amdgpu.AMDHSA:
+			output.typ = loadable
+		case output.typ == "":
+			output.typ = relocatable
+		}
+		if err := std.writeResult(output.pathFor(name), result, name); err != nil || !*stats {
+			return err
+		}
+		line, err := report.CompileStats(target, len(object.Bytes()), object.Kernels())
+		if err != nil {
+			return err
+		}
+		return std.write(stdio, line)
+	}
+}
