@@ -94,12 +94,12 @@ func (p *Pass) abs(x val) val {
 // funnel is FShl or FShr.
 func (p *Pass) funnel(left bool, high, low, amount val) val {
 	t, size := high.t, high.t.Bits()
-	switch {
-	case size == 1:
+	switch size {
+	case 1:
 		return pick(left, high, low)
-	case size == 32:
+	case 32:
 		return p.funnelWord(left, high, low, amount)
-	case size == 64:
+	case 64:
 		// Bit 5 of the amount picks three of the four limbs.
 		amount = p.limb(amount, 0)
 		upper := p.icmp(pick(left, ssa.EQ, ssa.NE), p.and(amount, p.word(32)), p.word(0))
