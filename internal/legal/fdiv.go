@@ -83,6 +83,7 @@ func (p *Pass) refineQuotient(x, y, inverse val) val {
 }
 
 // quotientTerms returns three floats for which a fused a*b + c is x/y, correctly rounded.
+// If the mantissa of y is all ones, that needs Rcp to round up, as LLVM's sequence does too.
 func (p *Pass) quotientTerms(x, y val) (a, b, c val) {
 	inverse := p.refinedInverse(y)
 	if x.t == ssa.F32 {

@@ -133,6 +133,8 @@ func (p *Pass) promoted(in *ssa.Inst, t ssa.Type, xs []val) val {
 		}
 	}
 	switch {
+	case narrow == ssa.BF16 && in.Op == ssa.FMA:
+		wider[2] = p.noticeable(wider[2], p.fmul(wider[0], wider[1]))
 	case narrow != ssa.F16:
 	case in.Op == ssa.FDiv && in.Flags&(ssa.ApproxFunc|ssa.AllowReciprocal) == 0:
 		return p.convertFloat(p.divideHalves(wider[0], wider[1]), t)
@@ -150,6 +152,13 @@ func (p *Pass) promoted(in *ssa.Inst, t ssa.Type, xs []val) val {
 		return p.list(t, p.convertFloat(p.member(result, 0), narrow), p.member(result, 1))
 	}
 	return result
+}
+
+// noticeable raises an f64 addend that a sum with product would lose, since it may have to break a tie.
+func (p *Pass) noticeable(addend, product val) val {
+	least := p.fmul(p.fabs(product), p.real(ssa.F64, 0x1p-40))
+	lost := p.and(p.fcmp(ssa.OLT, p.fabs(addend), least), p.fcmp(ssa.ONE, addend, p.real(ssa.F64, 0)))
+	return p.choose(p.and(lost, p.isFinite(product)), p.on(ssa.CopySign, least, addend), addend)
 }
 
 // sameClass returns an f32 of the class of a 16-bit float, which converting would not keep.

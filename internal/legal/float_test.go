@@ -165,8 +165,11 @@ func TestFusedAndClassOfHalves(t *testing.T) {
 			for bit := range 10 {
 				is := compile(t, chip, "%s", floatFunction(typ, fmt.Sprintf(
 					"%%is = call i1 @llvm.is.fpclass.SUFFIX(TYPE %%x, i32 %d)\n%%i = zext i1 %%is to i16\n%%r = bitcast i16 %%i to TYPE", 1<<bit), false))
-				for range 100 {
+				for i := range 100 {
 					a, b, c := is.float(typ), is.float(typ), is.float(typ)
+					if i == 0 {
+						a, b, c = 0x51de, 0x3fc0, 0x1ed0 // as bfloats, a tie that a tiny addend breaks
+					}
 					if got := is.call64(a, 0, 0); got != class(typ, a)>>bit&1 {
 						t.Fatalf("f(%#x) = %d\n%s", a, got, is.text)
 					}

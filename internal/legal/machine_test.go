@@ -408,8 +408,9 @@ func (f *frame) computeFloat(in *ssa.Inst, t ssa.Type, args [4]uint64) uint64 {
 			break
 		}
 		// Rounding adds up to half an ulp to this. An f64 estimate is no better than an f32.
+		// Division needs the reciprocal of a mantissa of all ones to be spared.
 		result = approximate(x)
-		if m, e := math.Frexp(result); t != ssa.F16 && result != 0 && math.Abs(m) != 0.5 {
+		if m, e := math.Frexp(result); t != ssa.F16 && result != 0 && math.Abs(m) > 0.5+0x1p-24 {
 			result = math.Ldexp(m+(f.random.Float64()-0.5)*0x1p-24, e)
 		}
 	}
