@@ -56,9 +56,6 @@ func (r *metadataReader) kernel(c *chip.GCN) *Kernel {
 			r.kernelEntry(k, key)
 		}
 	})
-	if k.Name == "" {
-		r.fail("a kernel has no .symbol")
-	}
 	if c.Has(chip.GFX90AInsts) {
 		k.VGPRs = max(k.VGPRs-k.AGPRs, 0)
 	}

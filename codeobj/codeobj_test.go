@@ -184,6 +184,17 @@ func TestBadContents(t *testing.T) {
 	}
 }
 
+func TestMetadataWithoutDescriptor(t *testing.T) {
+	for name, accepted := range map[string]bool{"": true, "other": false} {
+		b := sample(t, "gfx900", "")
+		b.Kernels[0].Name = name
+		f, err := codeobj.Read(must(b.Loadable()))
+		if accepted != (err == nil) || accepted && f.Kernel("k").LDS != 512 {
+			t.Errorf("metadata for %q: got %v", name, err)
+		}
+	}
+}
+
 func TestAddendsInFields(t *testing.T) {
 	b := &codeobj.Builder{Target: must(amdgpu.NewTarget("amdgcn--", "tahiti", ""))}
 	word := b.Declare("SCRATCH_RSRC_DWORD0", elf.STB_GLOBAL, 0)

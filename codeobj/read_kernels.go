@@ -46,7 +46,9 @@ func (r *reader) readKernels() error {
 	}
 	for _, description := range described {
 		k := found[description.Name]
-		if k == nil {
+		if k == nil && description.Name == "" {
+			continue // LLVM describes an unnamed kernel as ".kd", and calls its symbol something else
+		} else if k == nil {
 			return &Error{Symbol: description.Name + abi.DescriptorSuffix, Reason: "the metadata names it, but it is missing"}
 		}
 		k.Kernel = *description

@@ -1,7 +1,6 @@
 package objects
 
 import (
-	"bytes"
 	"debug/elf"
 	"encoding/binary"
 	"fmt"
@@ -146,25 +145,35 @@ func TestComgrReadsOurLoadableObject(t *testing.T) {
 	for _, processor := range []string{"gfx803", "gfx900:xnack-", "gfx90a:sramecc+", "gfx1030"} {
 		for _, v := range []abi.Version{abi.V4, abi.V5} {
 			b := sample(must(amdgpu.NewTarget(llvm.Triple, processor, "")), v)
-			object := must(b.Loadable())
-			want := []string{"amdhsa.target " + b.Target.String()}
-			if v == abi.V4 { // Debian's comgr 5.2 names the ISA of no later object, not even LLVM's
-				want = append(want, "isa "+b.Target.String())
+			checkComgr(t, comgr, must(b.Loadable()), b.Target, b.Kernels)
+		}
+	}
+}
+
+func checkComgr(t *testing.T, comgr string, object []byte, target *amdgpu.Target, kernels []*abi.Kernel) {
+	t.Helper()
+	f := must(codeobj.Read(object))
+	want := []string{"amdhsa.target " + target.String()}
+	if f.Version == abi.V4 { // Debian's comgr 5.2 names the ISA of no later object, not even LLVM's
+		want = append(want, "isa "+target.String())
+	}
+	for name, s := range exportedSymbols(f) {
+		want = append(want, fmt.Sprint("symbol ", name, " ", s.Offset, s.Size))
+	}
+	for i, k := range kernels {
+		path := fmt.Sprintf("amdhsa.kernels[%d]", i)
+		want = append(want, path+".symbol "+k.Name+".kd", fmt.Sprint(path, ".sgpr_count ", k.SGPRs))
+		for n, a := range k.Args {
+			want = append(want, fmt.Sprintf("%s.args[%d].offset %d", path, n, a.Offset))
+			if a.Name != "" {
+				want = append(want, fmt.Sprintf("%s.args[%d].name %s", path, n, a.Name))
 			}
-			for name, s := range exportedSymbols(must(codeobj.Read(object))) {
-				want = append(want, fmt.Sprint("symbol ", name, " ", s.Offset, s.Size))
-			}
-			for i, k := range b.Kernels {
-				want = append(want, fmt.Sprintf("amdhsa.kernels[%d].symbol %s.kd", i, k.Name),
-					fmt.Sprintf("amdhsa.kernels[%d].args[0].name %s", i, k.Name),
-					fmt.Sprintf("amdhsa.kernels[%d].vgpr_count %d", i, k.VGPRs))
-			}
-			got := bytes.Split(must(llvm.Run(object, comgr)), []byte("\n"))
-			for _, line := range want {
-				if !slices.ContainsFunc(got, func(g []byte) bool { return string(g) == line }) {
-					t.Errorf("%s, v%d: comgr did not report %q", processor, v, line)
-				}
-			}
+		}
+	}
+	got := strings.Split(string(must(llvm.Run(object, comgr))), "\n")
+	for _, line := range want {
+		if !slices.Contains(got, line) {
+			t.Errorf("%v, v%d: comgr did not report %q", target, f.Version, line)
 		}
 	}
 }
