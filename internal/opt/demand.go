@@ -19,15 +19,19 @@ type demands struct {
 type mark uint8
 
 const (
-	needsBits mark = 1 << iota // a float has a user that cannot negate it for nothing
-	altered                    // its new value may differ in the bits that are not demanded
+	needsBits      mark = 1 << iota // a float has a user that cannot negate it for nothing
+	outsideAddress                  // it has a use other than as a term of an address
+	altered                         // its new value may differ in the bits that are not demanded
 )
 
 const allBits = ^uint64(0)
 
-func (d *demands) find(s *build.Source) {
+func (d *demands) findDemands(s *build.Source, whole []ssa.Value) {
 	f := s.Src
 	d.bits, d.marks = scratch.Zeroed(d.bits, len(f.Insts)), scratch.Zeroed(d.marks, len(f.Insts))
+	for _, v := range whole {
+		d.bits[v] = allBits
+	}
 	for _, block := range s.Graph.Order {
 		for v := f.Blocks[block].First; f.Insts[v].Op == ssa.Phi || f.Insts[v].Op.Is(ssa.Floating); v++ {
 			if f.Insts[v].Op != ssa.Phi || !s.Live(v) {
@@ -54,6 +58,7 @@ func isInteger(t ssa.Type) bool { return t == ssa.I32 || t == ssa.I64 || t == ss
 // pass hands the demands on v to its operands.
 func (d *demands) pass(f *ssa.Body, v ssa.Value) {
 	in, args := &f.Insts[v], f.Args(v)
+	d.markAddressTerms(in, v, args)
 	uses := needsBits
 	switch in.Op {
 	case ssa.Store:
@@ -73,6 +78,20 @@ func (d *demands) pass(f *ssa.Body, v ssa.Value) {
 	for _, a := range args {
 		d.bits[a] = allBits
 		d.marks[a] |= uses
+	}
+}
+
+func (d *demands) markAddressTerms(in *ssa.Inst, v ssa.Value, args []ssa.Value) {
+	switch in.Op {
+	case ssa.Load, ssa.Store, ssa.AtomicRMW, ssa.CmpXchg:
+		args = args[1:]
+	case ssa.Add, ssa.Shl:
+		if d.marks[v]&outsideAddress == 0 {
+			return
+		}
+	}
+	for _, a := range args {
+		d.marks[a] |= outsideAddress
 	}
 }
 

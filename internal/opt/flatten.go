@@ -21,11 +21,15 @@ func (s *simplifier) arm(block ssa.Block) (end ssa.Block, cost int) {
 		return block, 0
 	}
 	for v := f.Blocks[block].First; v < f.Terminator(block) && cost <= maxFlattenCost; v++ {
-		if s.Live(v) {
+		if s.Live(v) && s.Get(v) == 0 {
 			cost += speculationCost(&f.Insts[v])
 		}
 	}
 	return f.Succs(block)[0], cost
+}
+
+func canSpeculate(in *ssa.Inst) bool {
+	return !in.Op.Is(ssa.Reads|ssa.Writes|ssa.Convergent|ssa.Terminates) && in.Op != ssa.Phi
 }
 
 // speculationCost returns about how many instructions it wastes to run in needlessly.
@@ -33,7 +37,7 @@ func speculationCost(in *ssa.Inst) int {
 	switch op := in.Op; {
 	case op.Is(ssa.Floating), op == ssa.Extract, op == ssa.Build, op == ssa.Bitcast, op == ssa.FNeg, op == ssa.FAbs:
 		return 0
-	case op.Is(ssa.Reads | ssa.Writes | ssa.Convergent), op == ssa.Phi, op == ssa.Machine:
+	case !canSpeculate(in), op == ssa.Machine:
 		return maxFlattenCost + 1
 	case op == ssa.Mul, op == ssa.UMulHi, op == ssa.SMulHi, op >= ssa.Rcp && op <= ssa.HWCos:
 		return 4
@@ -67,7 +71,7 @@ func (s *simplifier) flatten(v ssa.Value) bool {
 			continue
 		}
 		for a := f.Blocks[arm].First; a < f.Terminator(arm); a++ {
-			if s.Live(a) && !f.Insts[a].Op.Is(ssa.Floating) {
+			if s.Live(a) && s.Get(a) == 0 {
 				s.Set(a, s.instruction(a))
 			}
 		}

@@ -9,38 +9,54 @@ import (
 
 // simplifier cleans up after legalisation. On top of the Builder's rules it has
 // those that need to know a value's users: it drops work on bits that nobody
-// needs, merges accesses, flattens short branches, and joins operations into
-// the ones that GPUs have.
+// needs, merges accesses, moves work out of loops, flattens short branches, and
+// joins operations into the ones that GPUs have. All of it is decided on the
+// source and done in one rewrite.
 type simplifier struct {
 	*build.Rewriter
 	demands
 	merger
+	loops
 	w *Workspace
+
+	inductions []induction // the first is a placeholder
+	whole      []ssa.Value // that induction variables are made from, so all their bits count
+	operands   []ssa.Value
 }
 
 func (w *Workspace) simplify() error {
-	s := &w.simplifier
-	w.rewriter.Analyse(w.body)
-	s.find(&w.rewriter.Source)
-	s.findGroups(&w.rewriter.Source, &w.target.Caps)
-	s.w, s.Rewriter = w, w.rewrite()
+	s, source := &w.simplifier, &w.rewriter.Source
+	source.Analyse(w.body)
+	s.w, s.inductions, s.whole = w, append(s.inductions[:0], induction{}), s.whole[:0]
+	if s.findLoops(&source.Graph, len(w.body.Blocks)) {
+		s.hoist(source)
+		s.findInductions()
+	}
+	s.findDemands(source, s.whole)
+	s.findGroups(source, &w.target.Caps)
+	s.Rewriter = w.rewrite()
 	for v := s.Next(); v != 0; v = s.Next() {
 		switch op := s.Src.Insts[v].Op; {
-		case op == ssa.Branch && s.flatten(v):
 		case op == ssa.Phi:
 			s.phi(v)
-		case op.Is(ssa.Floating | ssa.Terminates), op == ssa.Call, op == ssa.InlineAsm:
+		case op.Is(ssa.Terminates):
+			if s.beforeTerminator(); op != ssa.Branch || !s.flatten(v) {
+				s.Copy(v)
+			}
+		case s.Get(v) != 0: // it was hoisted, or has become an induction variable
+		case op.Is(ssa.Floating), op == ssa.Call, op == ssa.InlineAsm:
 			s.Copy(v)
 		default:
 			s.Set(v, s.instruction(v))
 		}
 	}
+	s.closeInductions()
 	s.Finish()
 	return nil
 }
 
 func (s *simplifier) phi(v ssa.Value) {
-	if s.Get(v) == 0 {
+	if s.openInductions(); s.Get(v) == 0 {
 		s.Copy(v)
 	}
 	if t := s.Src.Type(v); isInteger(t) && ^s.bits[v]&build.Mask(t.Bits()) != 0 {
@@ -86,11 +102,16 @@ func (s *simplifier) integer(v ssa.Value, in ssa.Inst, args []ssa.Value) ssa.Val
 		in.Flags &^= build.WrapFlags
 	}
 	if want != all {
-		out := s.partly(in, args, want)
+		out := s.partly(v, in, args, want)
 		if out != 0 || differs {
 			s.marks[v] |= altered
 		}
 		if out != 0 {
+			return out
+		}
+	}
+	if in.Op == ssa.Add || in.Op == ssa.Shl {
+		if out := s.regroup(v, in.Op, args[0], args[1]); out != 0 {
 			return out
 		}
 	}
@@ -103,9 +124,9 @@ func (s *simplifier) integer(v ssa.Value, in ssa.Inst, args []ssa.Value) ssa.Val
 }
 
 // partly returns a simpler value that agrees with in on the wanted bits, or 0.
-func (s *simplifier) partly(in ssa.Inst, args []ssa.Value, want uint64) ssa.Value {
+func (s *simplifier) partly(v ssa.Value, in ssa.Inst, args []ssa.Value, want uint64) ssa.Value {
 	if in.Type == ssa.I64 && want>>32 == 0 {
-		return s.lowHalf(in, args)
+		return s.lowHalf(v, in, args)
 	}
 	if len(args) != 2 {
 		return 0
@@ -140,11 +161,14 @@ func (s *simplifier) partly(in ssa.Inst, args []ssa.Value, want uint64) ssa.Valu
 }
 
 // lowHalf does in 32 bits an i64 operation whose upper half nobody needs.
-func (s *simplifier) lowHalf(in ssa.Inst, args []ssa.Value) ssa.Value {
+func (s *simplifier) lowHalf(v ssa.Value, in ssa.Inst, args []ssa.Value) ssa.Value {
 	var low ssa.Value
 	switch in.Op {
 	case ssa.Add, ssa.Sub, ssa.Mul:
-		low = s.shorten(s.Binary(in.Op, s.Low(args[0]), s.Low(args[1])))
+		x, y := s.Low(args[0]), s.Low(args[1])
+		if low = s.regroup(v, in.Op, x, y); low == 0 {
+			low = s.shorten(s.Binary(in.Op, x, y))
+		}
 	case ssa.Select:
 		low = s.Select(args[0], s.Low(args[1]), s.Low(args[2]))
 	case ssa.Shl, ssa.LShr, ssa.AShr:

@@ -192,3 +192,6 @@ func (b *Builder) Finish() {
 		f.Edges[i] = ssa.Block(max(b.blocks[block].rank, 1) - 1)
 	}
 }
+
+// InBlock reports whether v was made in the current block.
+func (b *Builder) InBlock(v ssa.Value) bool { return b.values[v].block == b.current }

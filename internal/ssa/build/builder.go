@@ -45,6 +45,7 @@ type valueInfo struct {
 	facts  Facts
 	block  ssa.Block
 	memory uint32 // that a load saw
+	varies bool
 }
 
 type slot struct {
@@ -195,6 +196,7 @@ func (b *Builder) append(in *ssa.Inst, args []ssa.Value) ssa.Value {
 
 func (b *Builder) appendKnown(in *ssa.Inst, args []ssa.Value, facts Facts) ssa.Value {
 	info := valueInfo{facts: facts, block: b.current, memory: b.memory}
+	info.varies = b.mayVary(in, args)
 	in.Pos = b.Pos
 	if in.Op.Is(ssa.Floating) {
 		info.block = ssa.Entry

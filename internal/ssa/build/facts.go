@@ -36,6 +36,22 @@ func (b *Builder) SignedWidth(v ssa.Value) int {
 	return b.F.Type(v).Bits() + 1 - int(max(1, b.Known(v).Sign))
 }
 
+// SeemsUniform guesses whether the scalar unit can compute v. It takes no account
+// of control flow, so it may steer a choice but never justify one.
+func (b *Builder) SeemsUniform(v ssa.Value) bool { return !b.values[v].varies }
+
+func (b *Builder) mayVary(in *ssa.Inst, args []ssa.Value) bool {
+	if in.Op.Is(ssa.Divergent) || in.Op == ssa.Phi || in.Op == ssa.Param || in.Op == ssa.Load && in.Flags&ssa.Invariant == 0 {
+		return true
+	}
+	for _, a := range args {
+		if b.values[a].varies {
+			return !in.Op.Is(ssa.Uniform)
+		}
+	}
+	return false
+}
+
 // Assume records that the given bits of v, a scalar integer, are clear wherever v is defined.
 func (b *Builder) Assume(v ssa.Value, zero uint64) {
 	k := &b.values[v].facts

@@ -207,8 +207,24 @@ func (r *Rewriter) PhiPart(v ssa.Value, part int, t ssa.Type) ssa.Value {
 		return r.Parts(only)[part]
 	}
 	phi := r.OpenPhi(t)
+	r.values[phi].varies = !r.countsUniformly(v, part)
 	r.phis = append(r.phis, pendingPhi{v, phi, r.block, part})
 	return phi
+}
+
+// countsUniformly reports whether a loop's phi starts uniform and then has uniform amounts added to it.
+func (r *Rewriter) countsUniformly(phi ssa.Value, part int) bool {
+	for _, a := range r.Src.Args(phi) {
+		if r.Src.Insts[a].Op == ssa.Add && r.Src.Arg(a, 0) == phi {
+			a = r.Src.Arg(a, 1)
+		} else if r.Src.Insts[a].Op == ssa.Add && r.Src.Arg(a, 1) == phi {
+			a = r.Src.Arg(a, 0)
+		}
+		if parts := r.Parts(a); part >= len(parts) || !r.SeemsUniform(parts[part]) {
+			return false
+		}
+	}
+	return true
 }
 
 // soleOperand returns the only value besides itself that a phi takes, if there is one.
