@@ -1,4 +1,4 @@
-// Package assemble turns a finished program into bytes, relocations and, on request, text.
+// Package assemble turns a finished program into bytes and relocations.
 //
 // Each block's instructions are encoded once. Then the branches are sized: all
 // start short, and any that does not reach grows, until none changes. Distances
@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"strconv"
 
 	"github.com/wavec/wavec/internal/chip"
 	"github.com/wavec/wavec/internal/gcn/code"
@@ -17,16 +16,6 @@ import (
 	"github.com/wavec/wavec/internal/scratch"
 	"github.com/wavec/wavec/internal/ssa"
 )
-
-// Options change how a program is assembled.
-type Options struct {
-	BranchRange int // if not 0, branches of over this many bytes count as out of reach
-	// Text asks for assembly text too. Its labels are Label and a block's
-	// number, and SymbolName spells symbols as the assembler needs them.
-	Text       bool
-	Label      string
-	SymbolName func(ssa.Symbol) string
-}
 
 // Reloc asks for half of a 64-bit distance: the symbol's address, or that of
 // its entry in the GOT, plus Addend, less the address of the four bytes at Offset.
@@ -40,19 +29,19 @@ type Reloc struct {
 
 // Output is an assembled function. It lasts until the assembler's next run.
 type Output struct {
-	Code, Text []byte
-	Relocs     []Reloc
-	Insts      int // how many instructions Code holds
+	Code   []byte
+	Relocs []Reloc
+	Insts  int // how many instructions Code holds
 }
 
 // Assembler keeps its storage between programs. The zero value is ready.
 type Assembler struct {
-	p       *code.Program
-	chip    *chip.GCN
-	set     isa.Set
-	options Options
-	out     Output
-	err     error
+	p     *code.Program
+	chip  *chip.GCN
+	set   isa.Set
+	reach int // of a short branch, in bytes
+	out   Output
+	err   error
 
 	bodies []byte // the blocks without their branches
 	blocks []block
@@ -67,23 +56,22 @@ type block struct {
 	exitSize   int
 	long       bool
 	padded     bool // an s_nop follows the branch
-	labelled   bool
 }
 
 const dword = 4
 
-// Run assembles a program that has been laid out.
-func (a *Assembler) Run(p *code.Program, c *chip.GCN, options Options) (*Output, error) {
-	a.p, a.chip, a.set, a.options, a.err = p, c, isa.For(c), options, nil
-	a.out = Output{Code: a.out.Code[:0], Text: a.out.Text[:0], Relocs: a.out.Relocs[:0]}
+// Run assembles a program that has been laid out. If branchRange is not 0, branches of over that many bytes count as out of reach.
+func (a *Assembler) Run(p *code.Program, c *chip.GCN, branchRange int) (*Output, error) {
+	a.p, a.chip, a.set, a.reach, a.err = p, c, isa.For(c), math.MaxInt16*dword, nil
+	if branchRange != 0 && p.LongBranch.IsReg() {
+		a.reach = min(a.reach, branchRange)
+	}
+	a.out = Output{Code: a.out.Code[:0], Relocs: a.out.Relocs[:0]}
 	a.encodeBodies()
 	for a.place() && a.err == nil {
 	}
-	if a.join(); options.Text && a.err == nil {
-		a.print()
-	}
-	a.p, a.options = nil, Options{}
-	if a.err != nil {
+	a.join()
+	if a.p = nil; a.err != nil {
 		return nil, a.err
 	}
 	return &a.out, nil
@@ -114,7 +102,7 @@ func (a *Assembler) encodeBodies() {
 		}
 		b.end, b.relocs = len(a.bodies), len(a.out.Relocs)
 		if a.p.Exit(code.BlockID(i)) != 0 {
-			b.exitSize, a.blocks[source.Taken].labelled = dword, true
+			b.exitSize = dword
 		}
 	}
 }
@@ -142,17 +130,13 @@ func (a *Assembler) place() (grew bool) {
 		b.address = address
 		address += b.end - b.first + b.exitSize
 	}
-	reach := math.MaxInt16 * dword
-	if a.options.BranchRange != 0 && a.p.LongBranch.IsReg() {
-		reach = min(reach, a.options.BranchRange)
-	}
 	for i := range a.blocks {
 		b := &a.blocks[i]
 		if b.exitSize == 0 || b.long {
 			continue
 		}
 		switch d := a.distance(i); {
-		case max(d, -d) > reach:
+		case max(d, -d) > a.reach:
 			if !a.p.LongBranch.IsReg() {
 				a.err = errors.New("a branch is out of reach, and no registers were kept for a long one")
 			}
@@ -223,46 +207,4 @@ func (a *Assembler) join() {
 			a.out.Code = a.encode(a.out.Code, &a.exit[j])
 		}
 	}
-}
-
-func (a *Assembler) label(b code.BlockID) string { return a.options.Label + strconv.Itoa(int(b)) }
-
-func (a *Assembler) line(in *isa.Inst, expr string) {
-	a.out.Text = append(a.set.AppendTextWith(append(a.out.Text, '\t'), in, expr), '\n')
-}
-
-func (a *Assembler) print() {
-	relocs := a.out.Relocs
-	for i, source := range a.p.Blocks {
-		if a.blocks[i].labelled {
-			a.out.Text = append(append(a.out.Text, a.label(code.BlockID(i))...), ":\n"...)
-		}
-		for _, in := range a.p.Insts[source.First:source.End] {
-			if _, ok := a.p.Relocated(&in); ok {
-				in.Imm = 0
-				a.line(&in, a.expression(relocs[0]))
-				relocs = relocs[1:]
-			} else if in.Op != code.Wait {
-				a.line(&in, "")
-			}
-		}
-		for j := range a.exitOf(i) {
-			if j == 0 && !a.blocks[i].long {
-				a.line(&a.exit[j], a.label(source.Taken))
-			} else {
-				a.line(&a.exit[j], "")
-			}
-		}
-	}
-}
-
-func (a *Assembler) expression(r Reloc) string {
-	kind, half := "rel32", "lo"
-	if r.Kind == code.GOT {
-		kind = "gotpcrel32"
-	}
-	if r.High {
-		half = "hi"
-	}
-	return fmt.Sprintf("%s@%s@%s%+d", a.options.SymbolName(r.Symbol), kind, half, r.Addend)
 }

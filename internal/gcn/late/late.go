@@ -12,16 +12,12 @@ import (
 	"github.com/wavec/wavec/internal/gcn/isa"
 	"github.com/wavec/wavec/internal/gcn/layout"
 	"github.com/wavec/wavec/internal/gcn/waits"
-	"github.com/wavec/wavec/internal/ssa"
 )
 
-// Options are those of assemble, and a writer for the program after each pass.
+// Options are for tests. The zero value changes nothing.
 type Options struct {
-	BranchRange int
-	Text        bool
-	Label       string
-	SymbolName  func(ssa.Symbol) string
-	Dump        io.Writer
+	BranchRange int       // branches of over this many bytes count as out of reach
+	Dump        io.Writer // receives the program after each pass
 }
 
 // Finisher keeps the passes' storage between programs. The zero value is ready.
@@ -49,5 +45,5 @@ func (f *Finisher) Run(p *code.Program, c *chip.GCN, o Options) (*assemble.Outpu
 			}
 		}
 	}
-	return f.assembler.Run(p, c, assemble.Options{BranchRange: o.BranchRange, Text: o.Text, Label: o.Label, SymbolName: o.SymbolName})
+	return f.assembler.Run(p, c, o.BranchRange)
 }

@@ -12,14 +12,11 @@ import (
 	"github.com/wavec/wavec/internal/gcn/code"
 	"github.com/wavec/wavec/internal/gcn/code/codetest"
 	"github.com/wavec/wavec/internal/gcn/isa"
-	"github.com/wavec/wavec/internal/ssa"
 )
 
 func finish(t *testing.T, c *chip.GCN, p *code.Program, branchRange int) *assemble.Output {
 	t.Helper()
-	out, err := new(Finisher).Run(p, c, Options{
-		BranchRange: branchRange, Text: true, Label: ".L", SymbolName: func(ssa.Symbol) string { return "table" },
-	})
+	out, err := new(Finisher).Run(p, c, Options{BranchRange: branchRange})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -34,9 +31,6 @@ func TestRelocationsCountFromTheProgramCounter(t *testing.T) {
 	want := []assemble.Reloc{{Offset: 16, Symbol: 3, Addend: 108}, {Offset: 24, Symbol: 3, Addend: 116, High: true}}
 	if diff := cmp.Diff(want, out.Relocs); diff != "" {
 		t.Error(diff)
-	}
-	if !strings.Contains(string(out.Text), "s5, s5, table@rel32@hi+116") {
-		t.Errorf("text:\n%s", out.Text)
 	}
 }
 
