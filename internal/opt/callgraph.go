@@ -2,11 +2,12 @@ package opt
 
 import "github.com/wavec/wavec/internal/ssa"
 
-// A call is costly on a GPU, so all that may be inlined is, within these limits on instructions.
+// A call is costly on a GPU, so all that may be inlined is, within these limits.
 const (
 	maxSharedCallee = 1_000     // for a function that is copied, not just moved
+	maxForks        = 700       // beyond which a function takes in no more copies of code that branches
 	maxCaller       = 250_000   // beyond which a function takes in no more
-	maxModuleGrowth = 4_000_000 // beyond which the two limits above shrink
+	maxModuleGrowth = 4_000_000 // beyond which the limits on size shrink
 )
 
 // orderCalls lists the functions, callees first, and finds the recursive ones,
@@ -73,17 +74,18 @@ func (p *planner) chooseInlining() {
 }
 
 func (p *planner) chooseCalls(caller *symbolInfo, calleeLimit, callerLimit int) {
-	caller.grown = caller.size
+	caller.grown = caller.bulk
 	for i := range caller.calls {
 		c := &caller.calls[i]
 		callee, g := &p.symbols[c.callee], &p.Module.Symbols[c.callee]
 		attrs, moves := g.Func.Attrs, callee.callers == 1 && !callee.addressTaken && !isExported(g)
+		small := callee.grown.size <= calleeLimit && (callee.grown.forks == 0 || caller.grown.forks+callee.grown.forks <= maxForks)
 		c.inline = c.possible && hasBody(g) && isFinal(g) && !isKernel(g) && !g.Func.Variadic &&
 			!callee.recursive && callee.has&hasDynamicStack == 0 && !attrs.NoInline &&
-			(attrs.AlwaysInline || p.Optimize && !p.NoInline && (moves || callee.grown <= calleeLimit)) &&
-			caller.grown-caller.size+callee.grown <= callerLimit
+			(attrs.AlwaysInline || p.Optimize && !p.NoInline && (moves || small)) &&
+			caller.grown.size-caller.size+callee.grown.size <= callerLimit
 		if c.inline {
-			caller.grown += callee.grown
+			caller.grown = bulk{caller.grown.size + callee.grown.size, caller.grown.forks + callee.grown.forks}
 		}
 	}
 }
@@ -102,7 +104,7 @@ func (p *planner) findEmitted() (growth int) {
 		}
 		if emit && !info.emitted {
 			info.emitted = true
-			growth += info.grown - info.size
+			growth += info.grown.size - info.size
 		}
 		if p.visit(s) {
 			work = append(work, s)

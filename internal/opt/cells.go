@@ -13,6 +13,8 @@ import (
 // Limits on the allocas that become values.
 const (
 	maxPromotedBytes = 4096
+	maxCopiedBytes   = 128 // that are only ever copied, and would sit in registers for nothing
+	maxPieces        = 1 << 21
 	maxCellBytes     = 8
 	// An access with a variable index becomes a select for each scalar that it may touch.
 	maxSelectsPerAccess = 32
@@ -44,6 +46,7 @@ type place struct {
 type allocation struct {
 	size           int64
 	selects        int
+	copied         int32 // bytes in cells that no load or store touches
 	escapes        bool
 	first, numCell int // in cells
 }
@@ -88,6 +91,9 @@ func (s *survey) run(src *build.Source, l *layout.Layout) bool {
 	for i := range s.accesses {
 		if a := &s.accesses[i]; s.promoted(a.place) {
 			s.addPieces(a)
+		}
+		if len(s.pieces) > maxPieces {
+			return false
 		}
 	}
 	s.cut()
@@ -303,6 +309,10 @@ func (s *survey) addLoose(loose cell, start, end int32) {
 	for at := max(start, loose.start); at < end; {
 		next := min(end, at&^3+4)
 		s.addCells(cell{loose.alloca, at, next, ssa.Void})
+		if home := &s.allocas[loose.alloca-1]; loose.t == ssa.Void {
+			home.copied += next - at
+			home.escapes = home.escapes || home.copied > maxCopiedBytes
+		}
 		at = next
 	}
 }

@@ -81,9 +81,15 @@ func (vs *variables) noteWrite(i int, block ssa.Block) {
 	}
 }
 
+// maxJoinWork bounds the frontiers and the phi operands, which can grow as the square of the code.
+const maxJoinWork = 1 << 23
+
 func (vs *variables) findFrontiers(g *cfg.Graph, blocks int) {
 	vs.blocks, vs.links = scratch.Zeroed(vs.blocks, blocks), append(vs.links[:0], frontierLink{})
 	for _, join := range g.Order {
+		if len(vs.links) > maxJoinWork {
+			return
+		}
 		for _, b := range g.Preds(join) {
 			for ; b != g.IDom(join) && vs.links[vs.blocks[b].frontier].block != join; b = g.IDom(b) {
 				vs.links = append(vs.links, frontierLink{join, vs.blocks[b].frontier})
@@ -93,12 +99,16 @@ func (vs *variables) findFrontiers(g *cfg.Graph, blocks int) {
 	}
 }
 
-func (vs *variables) placePhis(source *build.Source) {
+// placePhis reports whether they are few enough.
+func (vs *variables) placePhis(source *build.Source) bool {
 	g := &source.Graph
 	vs.findFrontiers(g, len(source.Src.Blocks))
 	vs.phis = vs.phis[:0]
 	slices.SortFunc(vs.writes, func(a, b site) int { return cmp.Compare(a.variable, b.variable) })
 	for _, write := range vs.writes {
+		if len(vs.links)+len(vs.phis) > maxJoinWork {
+			return false
+		}
 		if vs.vars[write.variable].crosses {
 			vs.spread(write)
 		}
@@ -113,7 +123,11 @@ func (vs *variables) placePhis(source *build.Source) {
 		b.phis++
 		operands += len(g.Preds(phi.block))
 	}
+	if operands > maxJoinWork || len(vs.links) > maxJoinWork {
+		return false
+	}
 	vs.made, vs.incoming = scratch.Sized(vs.made, len(vs.phis)), scratch.Zeroed(vs.incoming, operands)
+	return true
 }
 
 func (vs *variables) spread(write site) {

@@ -69,7 +69,7 @@ type symbolInfo struct {
 	recursive    bool
 	callers      int // call sites that name it
 	addressTaken bool
-	grown        int // its size once its calls are inlined
+	grown        bulk // once its calls are inlined
 	emitted      bool
 	index        int32  // in Funcs or Vars, plus one
 	mark         int32  // of the last search that met it

@@ -25,10 +25,9 @@ func (w *Workspace) promoteAllocas() error {
 	p := &w.promoter
 	for range maxPromotions {
 		w.rewriter.Analyse(w.body)
-		if !p.survey.run(&w.rewriter.Source, w.plan.Layout) {
+		if !p.survey.run(&w.rewriter.Source, w.plan.Layout) || !p.noteAccesses() {
 			break
 		}
-		p.noteAccesses()
 		p.Rewriter = w.rewrite()
 		p.rewriteAll()
 		if !p.stored {
@@ -38,7 +37,8 @@ func (w *Workspace) promoteAllocas() error {
 	return nil
 }
 
-func (p *promoter) noteAccesses() {
+// noteAccesses places the phis, and reports whether it could.
+func (p *promoter) noteAccesses() bool {
 	p.reset(len(p.cells))
 	for i, c := range p.cells {
 		p.vars[i].t = c.t
@@ -61,7 +61,7 @@ func (p *promoter) noteAccesses() {
 			}
 		}
 	}
-	p.placePhis(p.src)
+	return p.placePhis(p.src)
 }
 
 func (p *promoter) rewriteAll() {

@@ -4,11 +4,17 @@ import "github.com/wavec/wavec/internal/ssa"
 
 // summary is what one look at a function's body, or at a variable's initialiser, finds.
 type summary struct {
-	size   int
+	bulk
 	calls  []call       // the direct ones, in the order of their instructions
 	refs   []ssa.Symbol // whose addresses it takes other than to call them
 	inputs Inputs
 	has    traits
+}
+
+// bulk measures code.
+type bulk struct {
+	size  int // instructions
+	forks int // edges beyond one from each block
 }
 
 type call struct {
@@ -41,6 +47,9 @@ func (s *summary) scan(m *ssa.Module, g *ssa.Global) {
 	}
 	f := &g.Func.Body
 	s.size = len(f.Insts)
+	for b := range f.Blocks {
+		s.forks += max(0, len(f.Succs(ssa.Block(b)))-1)
+	}
 	namesFuncs := false
 	for i := range f.Insts {
 		in := &f.Insts[i]
