@@ -42,7 +42,7 @@ func bench(flags *flag.FlagSet) func(selection) error {
 		for _, chip := range s.chips {
 			var races []race
 			for i := range s.programs {
-				r, err := b.race(&s.programs[i], chip)
+				r, err := b.race(&s.programs[i], s.programs[i].On(chip))
 				if err != nil {
 					return fmt.Errorf("%s %s: %w", chip, s.programs[i].Name, err)
 				}

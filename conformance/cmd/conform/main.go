@@ -5,20 +5,14 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"path/filepath"
 	"regexp"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/wavec/wavec/conformance/internal/apps"
-	"github.com/wavec/wavec/conformance/internal/kernels"
 	"github.com/wavec/wavec/conformance/internal/llvm"
-	"github.com/wavec/wavec/conformance/internal/piglit"
-	"github.com/wavec/wavec/conformance/internal/random"
 	"github.com/wavec/wavec/conformance/internal/suite"
 )
 
@@ -31,19 +25,12 @@ type command struct {
 var commands = []command{
 	{"run", "run the programs' cases on the emulator, and check their results", run},
 	{"compile", "compile the programs, with the verifiers on", compile},
+	{"assemble", "compile the programs, and check that llvm-mc assembles the text to the same code", assemble},
 	{"diff", "run the kernels on made-up inputs, and compare the results with those of LLVM's objects", diff},
 	{"quality", "compare the code with llc's, kernel by kernel", quality},
 	{"bench", "time wavec and LLVM as libraries, on one core", bench},
 	{"witness", "report what vouches for the emulation of each opcode that wavec can emit", witness},
 	{"export", "write each program's IR and LLVM's code object to a folder", export},
-}
-
-var sets = map[string]func() ([]suite.Program, error){
-	"kernels": kernels.Programs,
-	"typed":   kernels.Typed,
-	"matrix":  kernels.Matrix,
-	"piglit":  piglit.Programs,
-	"apps":    apps.Programs,
 }
 
 // A selection is what a command works on.
@@ -89,7 +76,7 @@ func usage() {
 	for _, c := range commands {
 		fmt.Fprintf(&text, "  %-8s %s\n", c.name, c.summary)
 	}
-	fmt.Fprintf(os.Stderr, "usage: conform COMMAND SET[,SET] [flags]\n\n%s\nA set is kernels, typed, matrix, piglit, apps, randomCOUNT or a pattern of .ll files.\nAdd -h to see a command's flags.\n", &text)
+	fmt.Fprintf(os.Stderr, "usage: conform COMMAND SET[,SET] [flags]\n\n%s\nA set is kernels, typed, raw, matrix, piglit, execute, apps, randomCOUNT, or a pattern of .ll or .tsv files.\nAdd -h to see a command's flags.\n", &text)
 	os.Exit(2)
 }
 
@@ -125,33 +112,4 @@ func (c command) run(set string, args []string) error {
 		return fmt.Errorf("no program of %s matches %q", set, *match)
 	}
 	return work(s)
-}
-
-func load(list string) (all []suite.Program, err error) {
-	for name := range strings.SplitSeq(list, ",") {
-		programs, err := loadSet(name)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, programs...)
-	}
-	return all, nil
-}
-
-func loadSet(name string) (programs []suite.Program, err error) {
-	if set := sets[name]; set != nil {
-		return set()
-	}
-	if count, ok := strings.CutPrefix(name, "random"); ok {
-		n, err := strconv.Atoi(count)
-		return random.Programs(n), err
-	}
-	files, err := filepath.Glob(name)
-	for _, file := range files {
-		programs = append(programs, suite.Program{
-			Name:   strings.TrimSuffix(filepath.Base(file), ".ll"),
-			Module: func() ([]byte, error) { return os.ReadFile(file) },
-		})
-	}
-	return programs, err
 }

@@ -9,15 +9,20 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wavec/wavec/abi"
+	"github.com/wavec/wavec/amdgpu"
+	"github.com/wavec/wavec/codeobj"
 	"github.com/wavec/wavec/conformance/internal/suite"
+	"github.com/wavec/wavec/lower"
 	"github.com/wavec/wavec/sim"
 )
 
 // A report prints a line for each configuration, and then the failures, grouped by cause.
 type report struct {
-	checked  int
-	failures map[string][]failure // by cause
-	excused  map[string]int       // by excuse
+	least            float64 // the percentage that must pass, if the failures are all refusals; zero means 100
+	checked, refused int
+	failures         map[string][]failure // by cause
+	excused          map[string]int       // by excuse
 }
 
 type failure struct {
@@ -37,6 +42,9 @@ func (r *report) add(configuration, unit string, outcomes []outcome) {
 	for _, o := range outcomes {
 		if o.err != nil {
 			failed++
+			if isRefusal(o.err) {
+				r.refused++
+			}
 			why := cause(o.err)
 			r.failures[why] = append(r.failures[why], failure{configuration, o})
 		} else if o.excuse != "" {
@@ -56,16 +64,29 @@ func (r *report) finish(verbose bool) error {
 		}
 	}
 	commonestFirst := func(a, b []failure) int { return cmp.Or(len(b)-len(a), cmp.Compare(a[0].String(), b[0].String())) }
+	failed := 0
 	for _, group := range slices.SortedFunc(maps.Values(r.failures), commonestFirst) {
 		printGroup(group, verbose)
+		failed += len(group)
 	}
 	switch {
 	case r.checked == 0:
 		return errors.New("nothing was checked: these programs have no cases")
-	case len(r.failures) > 0:
-		return fmt.Errorf("failures with %d causes", len(r.failures))
+	case failed > r.refused:
+		return fmt.Errorf("%d failures with %d causes", failed, len(r.failures))
+	case float64(r.checked-failed) < cmp.Or(r.least, 100)/100*float64(r.checked):
+		return fmt.Errorf("%d of %d refused, with %d causes", failed, r.checked, len(r.failures))
 	}
 	return nil
+}
+
+// isRefusal reports whether an error is the compiler's clear statement that it does not take the input.
+func isRefusal(err error) bool {
+	_, input := errors.AsType[*lower.Error](err)
+	_, target := errors.AsType[*amdgpu.TargetError](err)
+	_, object := errors.AsType[*codeobj.Error](err)
+	_, kernel := errors.AsType[*abi.KernelError](err)
+	return input || target || object || kernel
 }
 
 func printGroup(group []failure, verbose bool) {

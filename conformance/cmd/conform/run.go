@@ -5,6 +5,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"os/exec"
 	"slices"
 	"strings"
 	"time"
@@ -42,12 +43,13 @@ func compile(flags *flag.FlagSet) func(selection) error {
 
 func checkAll(flags *flag.FlagSet, unit string, do check) func(selection) error {
 	with := flags.String("with", "wavec", "a `list` of compilers: "+strings.Join(compiler.Names(), ","))
+	least := flags.Float64("least", 100, "succeed if this `percentage` passes and the rest are refused with a clear error")
 	return func(s selection) error {
 		compilers, err := compiler.Parse(*with)
 		if err != nil {
 			return err
 		}
-		var r report
+		r := report{least: *least}
 		for _, chip := range s.chips {
 			for _, c := range compilers {
 				r.add(fmt.Sprint(chip, " ", c.Name), unit, s.outcomes(chip, c, do))
@@ -61,7 +63,7 @@ func (s selection) outcomes(chip llvm.Chip, c compiler.Compiler, do check) []out
 	return slices.Concat(forEach(s, func(p *suite.Program) []outcome {
 		ctx, cancel := context.WithTimeout(context.Background(), timeLimit)
 		defer cancel()
-		return do(ctx, p, chip, c)
+		return do(ctx, p, p.On(chip), c)
 	})...)
 }
 
@@ -80,7 +82,9 @@ func runCases(ctx context.Context, p *suite.Program, chip llvm.Chip, c compiler.
 		if buildErr == nil {
 			o.stats, o.err = test.Run(ctx, object)
 		}
-		if test.Excused(chip) {
+		if buildErr != nil && isUnsupportedByLLVM(ctx, p, chip) {
+			o.err, o.excuse = nil, "LLVM does not compile it"
+		} else if test.Excused(chip) {
 			if o.err != nil {
 				o.err, o.excuse = nil, test.Exception.Cause
 			} else if c.Name == compiler.LLVM.Name {
@@ -90,4 +94,13 @@ func runCases(ctx context.Context, p *suite.Program, chip llvm.Chip, c compiler.
 		outcomes = append(outcomes, o)
 	}
 	return outcomes
+}
+
+// isUnsupportedByLLVM excuses programs only outside amdhsa, where libclc and llc lack a good deal.
+func isUnsupportedByLLVM(ctx context.Context, p *suite.Program, chip llvm.Chip) bool {
+	if chip.OtherTriple == "" {
+		return false
+	}
+	_, err := build(ctx, p, chip, compiler.LLVM)
+	return err != nil && !errors.Is(err, exec.ErrNotFound)
 }

@@ -15,7 +15,7 @@ import (
 
 // Target returns wavec's target for a chip.
 func Target(chip llvm.Chip) (*amdgpu.Target, error) {
-	return amdgpu.NewTarget(llvm.Triple, chip.Processor, chip.Features())
+	return amdgpu.NewTarget(chip.Triple(), chip.Processor, chip.Features())
 }
 
 // Settings are one way to run wavec. The verifiers are always on.
@@ -25,8 +25,17 @@ type Settings struct {
 	ViaLLIR  bool // llir parses the text, and wavec imports its module
 }
 
-// Compile compiles a module's text.
+// Compile is Emit, for the object's bytes.
 func (s Settings) Compile(ctx context.Context, chip llvm.Chip, ir []byte) ([]byte, error) {
+	object, err := s.Emit(ctx, chip, ir)
+	if err != nil {
+		return nil, err
+	}
+	return object.Bytes(), nil
+}
+
+// Emit compiles a module's text.
+func (s Settings) Emit(ctx context.Context, chip llvm.Chip, ir []byte) (*emit.Object, error) {
 	target, err := Target(chip)
 	if err != nil {
 		return nil, err
@@ -36,11 +45,10 @@ func (s Settings) Compile(ctx context.Context, chip llvm.Chip, ir []byte) ([]byt
 		return nil, err
 	}
 	s.Switches.Verify = true
-	object, err := emit.Emit(testhook.With(ctx, s.Switches), target, m, s.Options)
-	if err != nil {
-		return nil, err
+	if chip.OtherTriple != "" { // as llvm.CodeObject does
+		s.Options.Format = emit.Relocatable
 	}
-	return object.Bytes(), nil
+	return emit.Emit(testhook.With(ctx, s.Switches), target, m, s.Options)
 }
 
 func (s Settings) read(ir []byte) (*lower.Module, error) {

@@ -37,10 +37,15 @@ var launches = map[string]func(random) suite.Case{
 func Programs() ([]suite.Program, error) { return load(launches) }
 
 // Typed returns the same kernels, to be compiled by LLVM 14.
-func Typed() ([]suite.Program, error) {
+func Typed() ([]suite.Program, error) { return inDialect(suite.Typed) }
+
+// Raw returns the same kernels, to be left unoptimised.
+func Raw() ([]suite.Program, error) { return inDialect(suite.Raw) }
+
+func inDialect(dialect suite.Dialect) ([]suite.Program, error) {
 	programs, err := Programs()
 	for i := range programs {
-		programs[i].Typed = true
+		programs[i].Dialect = dialect
 	}
 	return programs, err
 }

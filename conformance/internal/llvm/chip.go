@@ -1,23 +1,46 @@
 package llvm
 
-import "strings"
+import (
+	"cmp"
+	"strings"
 
-// Triple is the target triple of every check.
-const Triple = "amdgcn-amd-amdhsa"
+	"github.com/wavec/wavec/internal/chip"
+)
 
-// A Chip is a processor in one wave size.
+// The target triples.
+const (
+	Triple = "amdgcn-amd-amdhsa" // the default
+	Mesa   = "amdgcn-mesa-mesa3d"
+	R600   = "r600--"
+)
+
+// A Chip is a processor in one wave size, under one operating system.
 type Chip struct {
-	Processor string
-	Wave64    bool // on a processor whose default is wave32
+	Processor   string
+	Wave64      bool   // on a processor whose default is wave32
+	OtherTriple string // or empty for amdhsa
 }
 
-const wave64Suffix = "-w64"
+const wave64Suffix, mesaSuffix = "-w64", "-mesa"
 
-// ParseChip reads a name such as "gfx900" or "gfx1100-w64".
+// ParseChip reads a name such as "gfx900", "gfx1100-w64", "tahiti-mesa" or "cypress".
 func ParseChip(name string) Chip {
-	processor, wave64 := strings.CutSuffix(name, wave64Suffix)
-	return Chip{processor, wave64}
+	var c Chip
+	name, mesa := strings.CutSuffix(name, mesaSuffix)
+	c.Processor, c.Wave64 = strings.CutSuffix(name, wave64Suffix)
+	if p := chip.Lookup(c.Processor); p != nil && !p.IsGCN() {
+		c.OtherTriple = R600
+	} else if mesa {
+		c.OtherTriple = Mesa
+	}
+	return c
 }
+
+// Triple returns the chip's target triple.
+func (c Chip) Triple() string { return cmp.Or(c.OtherTriple, Triple) }
+
+// IsR600 reports whether the chip is of the VLIW family.
+func (c Chip) IsR600() bool { return strings.HasPrefix(c.OtherTriple, "r600") }
 
 // ParseChips reads a list of names, separated by commas. The name "core" stands for CoreChips and "all" for AllChips.
 func ParseChips(list string) (chips []Chip) {
@@ -43,10 +66,14 @@ func AllChips() []Chip {
 }
 
 func (c Chip) String() string {
+	name := c.Processor
 	if c.Wave64 {
-		return c.Processor + wave64Suffix
+		name += wave64Suffix
 	}
-	return c.Processor
+	if c.OtherTriple == Mesa {
+		name += mesaSuffix
+	}
+	return name
 }
 
 // Features returns the chip's feature string, as -mattr takes it.
@@ -58,5 +85,5 @@ func (c Chip) Features() string {
 }
 
 func (c Chip) llcFlags() []string {
-	return []string{"-mtriple=" + Triple, "-mcpu=" + c.Processor, "-mattr=" + c.Features(), "-O2"}
+	return []string{"-mtriple=" + c.Triple(), "-mcpu=" + c.Processor, "-mattr=" + c.Features(), "-O2"}
 }

@@ -76,14 +76,14 @@ func Assembly(chip Chip, ir []byte, flags ...string) ([]byte, error) {
 
 // Assemble returns llvm-mc's relocatable object for assembly text.
 func Assemble(chip Chip, text []byte) ([]byte, error) {
-	return Cached(text, MC, "-triple="+Triple, "-mcpu="+chip.Processor, "-mattr="+chip.Features(), "-filetype=obj")
+	return Cached(text, MC, "-triple="+chip.Triple(), "-mcpu="+chip.Processor, "-mattr="+chip.Features(), "-filetype=obj")
 }
 
-// CodeObject returns LLVM's loadable code object for a module: Compile, then Link.
+// CodeObject returns what a runtime loads for a module: Compile's object, which for amdhsa is then linked.
 func CodeObject(chip Chip, ir []byte, flags ...string) ([]byte, error) {
 	object, err := Compile(chip, ir, flags...)
-	if err != nil {
-		return nil, err
+	if err != nil || chip.OtherTriple != "" {
+		return object, err
 	}
 	return Link(object)
 }

@@ -30,7 +30,7 @@ func Time(chip Chip, ir []byte, runs int) (t Timing, err error) {
 	if err != nil {
 		return t, err
 	}
-	out, err := Run(ir, timer, Triple, chip.Processor, chip.Features(), strconv.Itoa(runs))
+	out, err := Run(ir, timer, chip.Triple(), chip.Processor, chip.Features(), strconv.Itoa(runs))
 	if err != nil {
 		return t, err
 	}

@@ -22,17 +22,37 @@ import (
 // maxGroupSize is the device limit. As in piglit, a section that asks for a larger workgroup does not apply.
 const maxGroupSize = 1024
 
+const executeDir, generatedDir = "tests/cl/program/execute", "generated_tests/cl"
+
 var errImages = errors.New("needs images")
 
 // Programs returns the installed tests, apart from those with images, which libclc lacks.
 func Programs() ([]suite.Program, error) {
+	programs, err := readAll(executeDir, generatedDir)
+	if err != nil {
+		return nil, err
+	}
+	return programs, amend(programs)
+}
+
+// Execute returns the tests that people wrote, without the generated ones.
+func Execute() ([]suite.Program, error) {
+	all, err := Programs()
+	if err != nil {
+		return nil, err
+	}
+	written, err := readAll(executeDir)
+	return all[:len(written)], err
+}
+
+func readAll(dirs ...string) ([]suite.Program, error) {
 	roots, err := filepath.Glob("/usr/lib/*/piglit")
 	if err != nil || len(roots) == 0 {
 		return nil, errors.New("piglit's tests are not installed: install Debian's piglit package")
 	}
 	files := os.DirFS(roots[0])
 	var programs []suite.Program
-	for _, dir := range []string{"tests/cl/program/execute", "generated_tests/cl"} {
+	for _, dir := range dirs {
 		err := fs.WalkDir(files, dir, func(name string, _ fs.DirEntry, err error) error {
 			if ext := path.Ext(name); err != nil || ext != ".cl" && ext != ".program_test" {
 				return err
@@ -49,7 +69,7 @@ func Programs() ([]suite.Program, error) {
 			return nil, err
 		}
 	}
-	return programs, amend(programs)
+	return programs, nil
 }
 
 // Read reads one test.

@@ -10,10 +10,10 @@ import (
 )
 
 const (
-	stepLimit        = 20_000_000 // far above any case's need, and reached in seconds
-	stepMargin       = 20         // how much longer than the recorded object another may run
-	defaultGroupSize = 256        // the most that clang's kernels allow
-	unwritten        = 0xa5       // fills output buffers, so that a missing store of zero shows
+	stepLimit        = 100_000_000 // the longest case needs a quarter of this with the fewest registers
+	stepMargin       = 20          // how much longer than the recorded object another may run
+	defaultGroupSize = 256         // the most that clang's kernels allow
+	unwritten        = 0xa5        // fills output buffers, so that a missing store of zero shows
 )
 
 // Run loads a code object on the emulator, launches the case and checks its outputs.

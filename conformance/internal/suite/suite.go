@@ -9,21 +9,43 @@ import (
 
 // A Program is one OpenCL C file or IR module, and the launches that test it.
 type Program struct {
-	Name   string
-	Source []byte
-	Flags  []string               // for clang
-	Typed  bool                   // compiled by LLVM 14, to typed pointers
-	Module func() ([]byte, error) // if set, gives the IR, and there is no source
-	Cases  []Case
+	Name    string
+	Source  []byte
+	Flags   []string // for clang
+	Dialect Dialect
+	Target  *llvm.Chip             // if set, the only chip that the program is for
+	Module  func() ([]byte, error) // if set, gives the IR, and there is no source
+	Cases   []Case
 }
 
-// IR returns the optimised module that both compilers are given.
+// A Dialect is a way to turn OpenCL C into IR.
+type Dialect uint8
+
+// The dialects.
+const (
+	Optimised Dialect = iota // by LLVM 22 at -O2
+	Typed                    // by LLVM 14 at -O2, with typed pointers
+	Raw                      // by clang 22 with no passes
+)
+
+// On returns the chip that the program is compiled for when a chip is asked for.
+func (p *Program) On(chip llvm.Chip) llvm.Chip {
+	if p.Target != nil {
+		return *p.Target
+	}
+	return chip
+}
+
+// IR returns the module that both compilers are given.
 func (p *Program) IR(chip llvm.Chip) ([]byte, error) {
 	if p.Module != nil {
 		return p.Module()
 	}
-	if p.Typed {
+	switch p.Dialect {
+	case Typed:
 		return llvm.TypedOpenCL(p.Source, p.Flags...)
+	case Raw:
+		return llvm.RawOpenCL(chip, p.Source, p.Flags...)
 	}
 	return llvm.OpenCL(chip, p.Source, p.Flags...)
 }

@@ -1,0 +1,44 @@
+package main
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/wavec/wavec/conformance/internal/apps"
+	"github.com/wavec/wavec/conformance/internal/kernels"
+	"github.com/wavec/wavec/conformance/internal/piglit"
+	"github.com/wavec/wavec/conformance/internal/random"
+	"github.com/wavec/wavec/conformance/internal/suite"
+)
+
+var sets = map[string]func() ([]suite.Program, error){
+	"kernels": kernels.Programs,
+	"typed":   kernels.Typed,
+	"raw":     kernels.Raw,
+	"execute": piglit.Execute,
+	"matrix":  kernels.Matrix,
+	"piglit":  piglit.Programs,
+	"apps":    apps.Programs,
+}
+
+func load(list string) (all []suite.Program, err error) {
+	for name := range strings.SplitSeq(list, ",") {
+		programs, err := loadSet(name)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, programs...)
+	}
+	return all, nil
+}
+
+func loadSet(name string) ([]suite.Program, error) {
+	if set := sets[name]; set != nil {
+		return set()
+	}
+	if count, ok := strings.CutPrefix(name, "random"); ok {
+		n, err := strconv.Atoi(count)
+		return random.Programs(n), err
+	}
+	return suite.Glob(name)
+}
