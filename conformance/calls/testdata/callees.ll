@@ -123,3 +123,6 @@ step:
 base:
   ret i32 1
 }
+
+!llvm.module.flags = !{!0}
+!0 = !{i32 1, !"amdhsa_code_object_version", i32 500}

@@ -164,3 +164,6 @@ define amdgpu_kernel void @test_ids(ptr addrspace(1) %out) {
   store i64 %result, ptr addrspace(1) %to
   ret void
 }
+
+!llvm.module.flags = !{!0}
+!0 = !{i32 1, !"amdhsa_code_object_version", i32 500}

@@ -76,8 +76,12 @@ func build(ctx context.Context, p *suite.Program, chip llvm.Chip, c compiler.Com
 }
 
 func runCases(ctx context.Context, p *suite.Program, chip llvm.Chip, c compiler.Compiler) (outcomes []outcome) {
+	cases, err := p.AllCases()
+	if err != nil {
+		return []outcome{{program: p.Name, err: err}}
+	}
 	object, buildErr := build(ctx, p, chip, c)
-	for _, test := range p.Cases {
+	for _, test := range cases {
 		o := outcome{program: p.Name, name: test.Name, err: buildErr}
 		if buildErr == nil {
 			o.stats, o.err = test.Run(ctx, object)

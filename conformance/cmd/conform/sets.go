@@ -1,7 +1,7 @@
 package main
 
 import (
-	"strconv"
+	"fmt"
 	"strings"
 
 	"github.com/wavec/wavec/conformance/internal/apps"
@@ -36,9 +36,11 @@ func loadSet(name string) ([]suite.Program, error) {
 	if set := sets[name]; set != nil {
 		return set()
 	}
-	if count, ok := strings.CutPrefix(name, "random"); ok {
-		n, err := strconv.Atoi(count)
-		return random.Programs(n), err
+	var first, end int
+	if n, _ := fmt.Sscanf(name, "random%d-%d", &first, &end); n == 1 {
+		return random.Programs(0, first), nil
+	} else if n == 2 {
+		return random.Programs(first, end), nil
 	}
 	return suite.Glob(name)
 }

@@ -19,6 +19,7 @@ import (
 const (
 	Clang   = "clang-22"
 	LLC     = "llc-22"
+	LLI     = "lli-22"
 	LLD     = "ld.lld-22"
 	MC      = "llvm-mc-22"
 	Objdump = "llvm-objdump-22"
@@ -30,6 +31,7 @@ const (
 // If the tool fails, the error holds its standard error.
 func Run(stdin []byte, tool string, args ...string) ([]byte, error) {
 	cmd := exec.Command(tool, args...)
+	cmd.Env = append(os.Environ(), "LLVM_DISABLE_SYMBOLIZATION=1") // a crash's stack trace takes seconds
 	cmd.Stdin = bytes.NewReader(stdin)
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
@@ -101,19 +103,34 @@ func Link(objects ...[]byte) ([]byte, error) {
 	return cache.Bytes(LLD, key, func() ([]byte, error) { return link(objects) })
 }
 
-func link(objects [][]byte) (linked []byte, err error) {
-	dir, err := os.MkdirTemp("", "link")
+func link(objects [][]byte) ([]byte, error) {
+	return runOnFiles(nil, LLD, strings.Fields("-shared --no-undefined --threads=1 -o -"), objects...)
+}
+
+// Interpret runs a module's main function on the CPU, and returns what it writes.
+func Interpret(ir, stdin []byte) ([]byte, error) {
+	build, err := Identity(LLI)
+	if err != nil {
+		return nil, err
+	}
+	return cache.Bytes(LLI, []string{build, string(ir), string(stdin)}, func() ([]byte, error) {
+		return runOnFiles(stdin, LLI, []string{"-O0", "-jit-kind=mcjit"}, ir)
+	})
+}
+
+// runOnFiles is Run, with the names of temporary files as the last arguments.
+func runOnFiles(stdin []byte, tool string, args []string, files ...[]byte) (out []byte, err error) {
+	dir, err := os.MkdirTemp("", tool)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	args := strings.Fields("-shared --no-undefined --threads=1 -o -")
-	for i, object := range objects {
-		path := filepath.Join(dir, fmt.Sprint(i, ".o"))
-		if err := os.WriteFile(path, object, 0o666); err != nil {
+	for i, contents := range files {
+		path := filepath.Join(dir, fmt.Sprint(i))
+		if err := os.WriteFile(path, contents, 0o666); err != nil {
 			return nil, err
 		}
 		args = append(args, path)
 	}
-	return Run(nil, LLD, args...)
+	return Run(stdin, tool, args...)
 }

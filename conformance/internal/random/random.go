@@ -1,4 +1,4 @@
-// Package random generates kernels in LLVM IR whose results are fully defined, so that any two compilers must agree.
+// Package random generates kernels in LLVM IR whose results are fully defined, and the same on the CPU.
 //
 // A function is a set of variables and an arbitrary graph of blocks, often irreducible. Each block assigns random
 // expressions to variables. Half the variables are assigned only uniform values, so they diverge, if at all, through
@@ -20,23 +20,31 @@ const (
 	rowBytes  = 64 // of each work-item's memory in each address space
 )
 
-// Programs returns the programs of the first n seeds.
-func Programs(n int) (programs []suite.Program) {
-	for seed := range n {
-		programs = append(programs, suite.Program{Name: fmt.Sprint("seed", seed), Module: func() ([]byte, error) { return module(seed) }})
+// Programs returns the programs of the seeds from first to end-1.
+func Programs(first, end int) (programs []suite.Program) {
+	for seed := first; seed < end; seed++ {
+		programs = append(programs, suite.Program{
+			Name:      fmt.Sprint("seed", seed),
+			Module:    func() ([]byte, error) { return module(seed) },
+			MakeCases: func() ([]suite.Case, error) { return cases(seed) },
+		})
 	}
 	return programs
 }
 
 // module varies how much of LLVM's optimiser a program goes through, since each gives the IR other shapes.
 func module(seed int) ([]byte, error) {
-	g := generator{Rand: rand.New(rand.NewPCG(uint64(seed), 0))}
-	g.module()
-	text := []byte(g.text.String())
+	text := []byte(generate(seed))
 	if passes := []string{"", "mem2reg", "mem2reg", "default<O2>"}[seed%4]; passes != "" {
 		return llvm.Cached(text, llvm.Opt, "-S", "-passes="+passes)
 	}
 	return text, nil
+}
+
+func generate(seed int) string {
+	g := generator{Rand: rand.New(rand.NewPCG(uint64(seed), 0))}
+	g.module()
+	return g.text.String()
 }
 
 type variable struct {

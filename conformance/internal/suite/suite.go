@@ -9,13 +9,14 @@ import (
 
 // A Program is one OpenCL C file or IR module, and the launches that test it.
 type Program struct {
-	Name    string
-	Source  []byte
-	Flags   []string // for clang
-	Dialect Dialect
-	Target  *llvm.Chip             // if set, the only chip that the program is for
-	Module  func() ([]byte, error) // if set, gives the IR, and there is no source
-	Cases   []Case
+	Name      string
+	Source    []byte
+	Flags     []string // for clang
+	Dialect   Dialect
+	Target    *llvm.Chip             // if set, the only chip that the program is for
+	Module    func() ([]byte, error) // if set, gives the IR, and there is no source
+	Cases     []Case
+	MakeCases func() ([]Case, error) // if set, gives the cases, which are slow to make
 }
 
 // A Dialect is a way to turn OpenCL C into IR.
@@ -34,6 +35,14 @@ func (p *Program) On(chip llvm.Chip) llvm.Chip {
 		return *p.Target
 	}
 	return chip
+}
+
+// AllCases returns Cases, or makes them.
+func (p *Program) AllCases() ([]Case, error) {
+	if p.MakeCases != nil {
+		return p.MakeCases()
+	}
+	return p.Cases, nil
 }
 
 // IR returns the module that both compilers are given.
