@@ -78,6 +78,8 @@ const (
 	inOffset1
 	inOpSel
 	inByteSel
+	inLaneFetch
+	inLaneBound
 	inOpSelHi
 	inNegLo
 	inNegHi
@@ -119,10 +121,11 @@ func (v *view) hasGLC() bool { return !v.hasSC() }
 func (v *view) isImage() bool {
 	return v.enc >= EncMIMG && v.enc <= EncVSAMPLE && !v.shape.has(imageRay)
 }
-func (v *view) isPacked() bool   { return v.enc == EncVOP3P && !v.shape.has(mixed) }
-func (v *view) isDPP16() bool    { return v.form.isDPP() && !v.form.isDPP8() }
-func (v *view) hasSDWADst() bool { return v.form == SDWA && v.shape.has(takesDstSel) }
-func (v *view) hasPolicy() bool  { return v.family == GFX12 && v.enc != EncLDSDIR && v.hasField(TH) }
+func (v *view) isPacked() bool       { return v.enc == EncVOP3P && !v.shape.has(mixed) }
+func (v *view) isDPP16() bool        { return v.form.isDPP() && !v.form.isDPP8() }
+func (v *view) hasSDWADst() bool     { return v.form == SDWA && v.shape.has(takesDstSel) }
+func (v *view) hasPolicy() bool      { return v.family == GFX12 && v.enc != EncLDSDIR && v.hasField(TH) }
+func (v *view) hasLaneOptions() bool { return v.form == Long && v.shape.has(takesLaneOptions) }
 func (v *view) hasOffset() bool {
 	return v.shape.imm == ImmOffset && (v.enc != EncSMEM || v.in.Src[1].Kind != None && !v.shape.has(prefetch))
 }
@@ -192,6 +195,8 @@ var modifiers = [...]modifier{
 	{name: "row_mask", notation: asHex, home: inControl, field: RowMask, preset: 15, always: true, when: (*view).isDPP16},
 	{name: "bank_mask", notation: asHex, home: inControl, field: BankMask, preset: 15, always: true, when: (*view).isDPP16},
 	{name: "bound_ctrl", notation: asNumber, flag: BoundCtrl, when: (*view).isDPP16},
+	{name: "bound_ctrl", notation: asNumber, home: inLaneBound, when: (*view).hasLaneOptions},
+	{name: "fi", notation: asNumber, home: inLaneFetch, when: (*view).hasLaneOptions},
 	{name: "fi", notation: asNumber, flag: FetchInactive, when: func(v *view) bool { return v.form.isDPP() }},
 }
 
@@ -238,6 +243,8 @@ func (v *view) get(m *modifier) (value uint32) {
 		return uint32(in.Imm) >> (8 * (m.home - inOffset0)) & 255
 	case inOpSel:
 		return uint32(in.OpSel)
+	case inLaneFetch, inLaneBound:
+		return uint32(in.OpSel) >> (m.home - inLaneFetch) & 1
 	case inByteSel:
 		return v.byteSel(uint32(in.OpSel), false)
 	case inOpSelHi:

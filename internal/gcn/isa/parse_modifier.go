@@ -106,9 +106,9 @@ func (p *parser) number(m *modifier) uint32 {
 			p.in.Src[1].Mods |= Literal
 		}
 		return uint32(p.in.Imm)
-	case inFlags:
+	case inFlags, inLaneFetch, inLaneBound:
 		// bound_ctrl:0 is the old way to write bound_ctrl:1.
-		return uint32(p.IntIn(0, 1)) | uint32(count(m.flag == BoundCtrl))
+		return uint32(p.IntIn(0, 1)) | uint32(count(m.name == "bound_ctrl"))
 	case inByteSel:
 		return uint32(p.IntIn(0, 3))
 	case inControl:
@@ -132,6 +132,8 @@ func (p *parser) put(m *modifier, value uint32) {
 			value &^= uint32(opSelBit(Src2))
 		}
 		in.OpSel |= uint8(value)
+	case inLaneFetch, inLaneBound:
+		in.OpSel |= uint8(value) << (m.home - inLaneFetch)
 	case inByteSel:
 		in.OpSel = uint8(p.byteSel(value, true))
 	case inOpSelHi:

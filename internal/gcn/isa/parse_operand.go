@@ -277,3 +277,12 @@ func (s Set) floatBits(value float64, t Type) (uint64, bool) {
 	}
 	return uint64(bits), !math.IsInf(float64(single), 0) && (single != 0 || value == 0)
 }
+
+// ParseRegister returns the register or tuple that text names, such as v[2:3] or vcc, or else None.
+func ParseRegister(text string) Operand {
+	p := parser{Cursor: scan.Cursor{Text: text}}
+	if o, _ := p.register(); p.AtEnd() && !p.Failed() {
+		return o
+	}
+	return Operand{}
+}

@@ -109,6 +109,7 @@ const (
 	takesOpSelHi
 	takesBitOp3
 	takesByteSel
+	takesLaneOptions // OpSel, written as fi and bound_ctrl
 	takesIndexKey
 	takesCBSZ
 	takesABID

@@ -143,6 +143,9 @@ func (p *prober) modifiers(in *instruction) {
 		return
 	}
 	trait("bitop3:1", "takesBitOp3")
+	if p.family < isa.GFX11 { // later, it makes the assembler choose DPP
+		shown("fi:1", func() { in.traits, in.opSel = append(in.traits, "takesLaneOptions"), 3 })
+	}
 	trait("byte_sel:1", "takesByteSel")
 	p.try(text+" byte_sel:3", func(r reply) {
 		w := r.word()
