@@ -68,6 +68,10 @@ func (s selection) outcomes(chip llvm.Chip, c compiler.Compiler, do check) []out
 }
 
 func build(ctx context.Context, p *suite.Program, chip llvm.Chip, c compiler.Compiler) ([]byte, error) {
+	if p.Dialect == suite.Raw && c.Name == compiler.LLVM.Name { // llc leaves to opt what wavec does itself
+		optimised := *p
+		p, optimised.Dialect = &optimised, suite.Optimised
+	}
 	ir, err := p.IR(chip)
 	if err != nil {
 		return nil, err

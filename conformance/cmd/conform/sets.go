@@ -12,13 +12,24 @@ import (
 )
 
 var sets = map[string]func() ([]suite.Program, error){
-	"kernels": kernels.Programs,
-	"typed":   kernels.Typed,
-	"raw":     kernels.Raw,
-	"execute": piglit.Execute,
-	"matrix":  kernels.Matrix,
-	"piglit":  piglit.Programs,
-	"apps":    apps.Programs,
+	"kernels":    kernels.Programs,
+	"typed":      inDialect(suite.Typed, kernels.Programs),
+	"raw":        inDialect(suite.Raw, kernels.Programs),
+	"raw-piglit": inDialect(suite.Raw, piglit.Programs),
+	"execute":    piglit.Execute,
+	"matrix":     kernels.Matrix,
+	"piglit":     piglit.Programs,
+	"apps":       apps.Programs,
+}
+
+func inDialect(dialect suite.Dialect, set func() ([]suite.Program, error)) func() ([]suite.Program, error) {
+	return func() ([]suite.Program, error) {
+		programs, err := set()
+		for i := range programs {
+			programs[i].Dialect = dialect
+		}
+		return programs, err
+	}
 }
 
 func load(list string) (all []suite.Program, err error) {

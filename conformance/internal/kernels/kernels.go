@@ -36,20 +36,6 @@ var launches = map[string]func(random) suite.Case{
 // Programs returns the kernels, in order of name. The inputs are the same on every call.
 func Programs() ([]suite.Program, error) { return load(launches) }
 
-// Typed returns the same kernels, to be compiled by LLVM 14.
-func Typed() ([]suite.Program, error) { return inDialect(suite.Typed) }
-
-// Raw returns the same kernels, to be left unoptimised.
-func Raw() ([]suite.Program, error) { return inDialect(suite.Raw) }
-
-func inDialect(dialect suite.Dialect) ([]suite.Program, error) {
-	programs, err := Programs()
-	for i := range programs {
-		programs[i].Dialect = dialect
-	}
-	return programs, err
-}
-
 // Matrix returns the kernels that need a chip with MFMA or WMMA instructions.
 func Matrix() ([]suite.Program, error) {
 	return load(map[string]func(random) suite.Case{"matmul_half": matmulHalf})
