@@ -12,6 +12,8 @@ import (
 )
 
 const (
+	// callerVGPRs is how many VGPRs a function that calls may take freely: enough to reach some callee-saved ones.
+	callerVGPRs = 64
 	// laneShare is the part of the VGPRs whose lanes may hold SGPRs; any more SGPRs go to memory.
 	laneShare = 4
 	// tightAGPRs is how many AGPRs hold spills under the smallest budget: few, so that others reach memory.
@@ -99,12 +101,12 @@ func (a *Allocator) registers(total int) (s regset.Set) {
 func (a *Allocator) budget() assign.Budget {
 	b := assign.Budget{Hard: a.registers(a.opts.VGPRs), Tight: a.opts.Switches.MinRegisters}
 	b.Hard.Subtract(&a.withheld)
-	switch peak := a.live.Peak; {
-	case b.Tight:
-	case a.f.Frame.Calls:
-		b.Soft = b.Hard
-	default:
-		waves := a.chip.WavesForVGPRs(a.chip.TotalVGPRs(int(peak[mir.VGPR]), int(peak[mir.AGPR])))
+	if !b.Tight {
+		vgprs := int(a.live.Peak[mir.VGPR])
+		if a.f.Frame.Calls {
+			vgprs = max(vgprs, callerVGPRs)
+		}
+		waves := a.chip.WavesForVGPRs(a.chip.TotalVGPRs(vgprs, int(a.live.Peak[mir.AGPR])))
 		b.Soft = a.registers(min(a.chip.MaxVGPRs(min(waves, a.opts.Waves)), a.opts.VGPRs))
 	}
 	return b

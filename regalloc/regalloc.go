@@ -1,8 +1,10 @@
 // Package regalloc gives machine code its registers, spill slots and stack frame. It is a stage of package emit, which
 // is what programs call.
 //
-// Liveness comes first. One walk then assigns registers and spills what does not fit, the frame is laid out, and the code
-// is rewritten. Whatever only spill code needs (a scratch descriptor, VGPRs whose lanes hold SGPRs, helper registers) is
+// Liveness and the webs of values that should share a register come first. One walk then assigns registers and spills what
+// does not fit, the frame is laid out, and the code is rewritten.
+//
+// Whatever only spill code needs (a scratch descriptor, VGPRs whose lanes hold SGPRs, helper registers) is
 // taken from the registers that the walk left over. If there are none, they are withheld and the walk runs again.
 package regalloc
 
@@ -22,6 +24,7 @@ import (
 	"github.com/wavec/wavec/regalloc/internal/check"
 	"github.com/wavec/wavec/regalloc/internal/live"
 	"github.com/wavec/wavec/regalloc/internal/rewrite"
+	"github.com/wavec/wavec/regalloc/internal/web"
 )
 
 // Options bound and steer the allocation of one function.
@@ -63,6 +66,7 @@ type Allocator struct {
 
 	inputs   []isa.Reg
 	live     live.Info
+	webs     web.Webs
 	assigner assign.Assigner
 	rewriter rewrite.Rewriter
 	checker  check.Checker
@@ -74,6 +78,7 @@ func (a *Allocator) Allocate(p *code.Program, f *mir.Func, c *chip.GCN, opts *Op
 	a.f, a.chip, a.opts = f, c, opts.within(c)
 	a.scratch, a.withheld, a.helpers = frame.HasStack(f), regset.Set{}, 0
 	a.live.Compute(f)
+	a.webs.Compute(f, &a.live)
 	for done := false; !done; {
 		var err error
 		if err = a.assign(); err == nil {
@@ -83,6 +88,11 @@ func (a *Allocator) Allocate(p *code.Program, f *mir.Func, c *chip.GCN, opts *Op
 			err = a.tooFewRegisters(err.Error())
 		}
 		if err != nil {
+			return Report{}, err
+		}
+	}
+	if out := opts.Switches.Dump; out != nil {
+		if err := a.dump(out); err != nil {
 			return Report{}, err
 		}
 	}
@@ -106,7 +116,7 @@ func (a *Allocator) assign() error {
 		return err
 	}
 	budget := a.budget()
-	return a.assigner.Run(a.f, a.chip, &a.live, &budget, a.inputs)
+	return a.assigner.Run(a.f, a.chip, &a.live, &a.webs, &budget, a.inputs)
 }
 
 // placeInputs finds the register of each of Entry's results.

@@ -265,8 +265,8 @@ func (a *Assigner) vacant(in *mir.Inst, w *window) isa.Reg {
 	}
 	first := w.class.First()
 	starts := a.open.File(first).And(a.allowed.File(first)).Runs(w.size, w.class.Alignment(w.size, a.chip))
-	if planned := a.values[a.memberOf(w, 0)].plan; starts.Has(planned - first) {
-		return planned
+	if before := a.values[a.memberOf(w, 0)].shadow; starts.Has(before - first) {
+		return before
 	}
 	if starts.Empty() {
 		return none
@@ -303,7 +303,9 @@ func (a *Assigner) openAfterReads() {
 func (a *Assigner) makeRoom(class mir.Class) isa.Reg {
 	ar, first := &a.arranged, class.First()
 	busy := ar.read.File(first).Or(ar.written.File(first))
-	for !a.budget.Tight {
+	// Spilling around a call that runs once costs less than the occupancy that the sparse callee-saved VGPRs would take.
+	once := class != mir.SGPR && a.f.Insts[a.pos].Op == mir.Call && a.f.Blocks[a.block].LoopDepth == 0
+	for !a.budget.Tight && !once {
 		r := a.grow(class)
 		if r == none {
 			break

@@ -1,7 +1,7 @@
 // Package assign gives every value a register, in one walk over the blocks in order.
 //
 // The walk knows which value each register holds. Most instructions find their sources in place and take free registers for
-// their results, which hints steer towards where a later tuple or phi wants them (hint.go, choose.go). For the others it
+// their results, which hints steer towards where a later tuple or phi wants them (survey.go, plan.go, choose.go). For the others it
 // picks a window of registers for each operand, and then moves whatever was in the way (arrange.go). A value with nowhere
 // to go is dropped. That is always possible: it is a constant, or is stored once, just after its definition, to a slot that
 // then holds it for life (spill.go). So only an instruction whose own operands exceed the budget can fail.
@@ -21,6 +21,7 @@ import (
 	"github.com/wavec/wavec/internal/scratch"
 	"github.com/wavec/wavec/regalloc/internal/live"
 	"github.com/wavec/wavec/regalloc/internal/place"
+	"github.com/wavec/wavec/regalloc/internal/web"
 )
 
 const none = regset.None
@@ -64,6 +65,7 @@ type Assigner struct {
 	chip  *chip.GCN
 	set   isa.Set
 	live  *live.Info
+	webs  *web.Webs
 	block mir.BlockID
 	pos   uint32
 	err   error
@@ -76,21 +78,20 @@ type Assigner struct {
 	// holder is the value last put in each register during this block, even if the register is free again.
 	holder [isa.NumRegs]mir.VReg
 	free   regset.Set
-	open   regset.Set          // the registers that the result or phi being placed may take
-	wished [isa.NumRegs]uint32 // the position at which a value that is planned for the register will be born
-	clause regset.Set          // the sources of the run of memory instructions that ends here
+	open   regset.Set // the registers that the result or phi being placed may take
+	clause regset.Set // the sources of the run of memory instructions that ends here
 
+	plans    plans
 	traffic  []traffic
 	decided  [mir.NumGraphs][]bool
 	arranged arrangement
 	parallel parallelMove
 	spills   spills
-	group    []member
 }
 
 // Run allocates f. inputs has the register of each of Entry's results.
-func (a *Assigner) Run(f *mir.Func, c *chip.GCN, l *live.Info, budget *Budget, inputs []isa.Reg) error {
-	a.f, a.chip, a.set, a.live, a.budget, a.err = f, c, isa.For(c), l, *budget, nil
+func (a *Assigner) Run(f *mir.Func, c *chip.GCN, l *live.Info, webs *web.Webs, budget *Budget, inputs []isa.Reg) error {
+	a.f, a.chip, a.set, a.live, a.webs, a.budget, a.err = f, c, isa.For(c), l, webs, *budget, nil
 	a.reset()
 	a.survey()
 	a.admitInputs(inputs)
@@ -119,7 +120,7 @@ func (a *Assigner) reset() {
 	for i := range a.free {
 		a.free[i] = ^uint64(0)
 	}
-	clear(a.wished[:])
+	a.plans.reset(a.webs)
 	clear(a.holder[:])
 }
 
@@ -249,6 +250,8 @@ func (a *Assigner) finish(in *mir.Inst) {
 			a.values[v].born, a.values[v].dies = r+i, a.live.Values[v].Until
 			if a.isDead(v) {
 				a.release(v)
+			} else if a.webs.Of[v] != 0 && a.suitsTuple(v, r+i, false) {
+				a.planWeb(v, r+i)
 			}
 		}
 	}

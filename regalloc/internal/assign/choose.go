@@ -128,12 +128,13 @@ func (a *Assigner) choose(v mir.VReg, size int, liked isa.Reg) isa.Reg {
 			starts = s
 		}
 	}
-	crosses := a.crossesCall(v)
+	crosses := a.crossesCallFrom(v, max(a.pos, a.live.Values[v].Def))
 	if crosses {
 		prefer(a.calleeSaved.File(first))
 	}
 	for i := range size {
-		if r := a.hint(v + mir.VReg(i)); r != none && starts.Has(r-isa.Reg(i)-first) {
+		m := v + mir.VReg(i)
+		if r := a.hint(m); r != none && starts.Has(r-isa.Reg(i)-first) && (a.isPromised(m) || a.suitsTuple(m, r, true)) {
 			return r - isa.Reg(i)
 		}
 	}
@@ -143,93 +144,32 @@ func (a *Assigner) choose(v mir.VReg, size int, liked isa.Reg) isa.Reg {
 	if clause := a.clause.File(first); !clause.Empty() {
 		prefer(everything().Without(clause))
 	}
-	if member := a.inTuple(v, size); member != mir.Undefined {
-		if r := a.planTuple(member, starts); r != none {
+	for i := range size {
+		if r := a.planTuple(v, size, i, starts); r != none {
 			return r
 		}
 	}
 	if starts.Has(liked-first) && !a.thwartsAny(liked, v, size) {
 		return liked
 	}
+	best, latest := none, uint32(0)
 	for s := starts; !s.Empty(); s = s.Rest() {
-		if r := first + s.Lowest(); !a.thwartsAny(r, v, size) {
+		r := first + s.Lowest()
+		if !a.thwartsAny(r, v, size) {
 			return r
 		}
+		if at := a.wantedAt(r); best == none || at > latest {
+			best, latest = r, at
+		}
 	}
-	return first + starts.Lowest()
+	return best
 }
 
 func (a *Assigner) thwartsAny(r isa.Reg, v mir.VReg, size int) bool {
 	for i := range size {
-		if a.thwarts(r+isa.Reg(i), a.live.Values[int(v)+i].End) {
+		if a.thwarts(r+isa.Reg(i), a.end(v+mir.VReg(i))) {
 			return true
 		}
 	}
 	return false
-}
-
-// planTuple finds registers for the tuple of v such that v's own is among choices, plans the members that are still to be
-// born, and returns v's. It builds on a member that has a place, and otherwise looks for registers that will be free in time.
-func (a *Assigner) planTuple(v mir.VReg, choices regset.File) isa.Reg {
-	h := &a.values[v].hints
-	o, index, first := a.f.Operands[h.tuple-1], isa.Reg(h.index), a.f.Classes[v].First()
-	usable := func(base isa.Reg) bool {
-		return choices.Has(base+index-first) && a.isWindow(base, int(o.Size)) && a.allowed.HasRun(base, int(o.Size))
-	}
-	base := none
-	for i := 0; i < int(o.Size) && base == none; i++ {
-		m := a.f.Member(o, i)
-		r := a.values[m].home
-		if a.isUnborn(m) {
-			r = a.hint(m)
-		}
-		if r != none && usable(r-isa.Reg(i)) {
-			base = r - isa.Reg(i)
-		}
-	}
-	for s := choices; !s.Empty() && base == none; s = s.Rest() {
-		if r := first + s.Lowest() - index; usable(r) && a.freeInTime(o, r, h.tupleAt) {
-			base = r
-		}
-	}
-	if base == none {
-		return none
-	}
-	for i := range int(o.Size) {
-		m, r := a.f.Member(o, i), base+isa.Reg(i)
-		switch {
-		case m == mir.Undefined || a.values[m].home == r:
-		case !a.isUnborn(m):
-			a.wish(r, h.tupleAt-1)
-		case a.hint(m) == none:
-			a.values[m].plan = r
-			a.wish(r, a.live.Values[m].Def)
-		}
-	}
-	return base + index
-}
-
-func (a *Assigner) isUnborn(v mir.VReg) bool {
-	return v != mir.Undefined && a.live.Values[v].Def >= a.pos
-}
-
-// freeInTime reports whether the registers from base on will be free as the members of o, used at position at, need them.
-func (a *Assigner) freeInTime(o mir.Operand, base isa.Reg, at uint32) bool {
-	for i := range int(o.Size) {
-		m, r := a.f.Member(o, i), base+isa.Reg(i)
-		if m == mir.Undefined {
-			continue
-		}
-		from, end := at-1, at
-		if life := &a.live.Values[m]; a.isUnborn(m) {
-			from, end = life.Def, life.End
-			if a.f.Insts[from].Op == mir.Phi {
-				from = a.pos // its sources come sooner
-			}
-		}
-		if !a.open.Has(r) && (from == a.pos || a.live.Values[a.holder[r]].End > from) || a.thwarts(r, end) {
-			return false
-		}
-	}
-	return true
 }

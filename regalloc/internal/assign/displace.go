@@ -121,12 +121,10 @@ func (a *Assigner) rehouse(d displaced, busy *regset.Set) {
 		r = a.makeRoom(class)
 	}
 	if r == none || !a.free.Has(r) && a.spillGain(a.holder[r]) <= a.spillGain(v) {
-		a.values[v].plan = d.from
 		a.back(v)
 		return
 	}
 	if other := a.occupant(r); other != mir.Undefined {
-		a.values[other].plan = r
 		a.back(other)
 		a.release(other)
 		// It may have been on its way here itself.

@@ -1,7 +1,6 @@
 package assign
 
 import (
-	"github.com/wavec/wavec/internal/gcn/isa"
 	"github.com/wavec/wavec/internal/gcn/regset"
 	"github.com/wavec/wavec/internal/mir"
 	"github.com/wavec/wavec/regalloc/internal/live"
@@ -74,7 +73,7 @@ func (a *Assigner) leave(g mir.Graph) {
 			a.addHomes(&keep, a.edge(g, a.block, other))
 		}
 		e := a.edge(g, a.block, succ)
-		if len(succs) > 1 && a.isPassage(g, succ) && a.hoist(a.edge(g, succ, a.f.Succs(g, succ)[0]), &keep) {
+		if len(succs) > 1 && a.isPassage(g, succ) && a.hoist(g, succ, &keep) {
 			a.Forwarded[g][succ] = true
 			e = a.edge(g, succ, a.f.Succs(g, succ)[0])
 		} else {
@@ -148,18 +147,24 @@ func (a *Assigner) isPassage(g mir.Graph, b mir.BlockID) bool {
 	return !scalarSource
 }
 
-// hoist lists the moves of e, which leaves a passage, if they can be made before the branch to the passage. That leaves
-// it empty, which saves a jump or two changes of exec.
-func (a *Assigner) hoist(e edge, keep *regset.Set) bool {
+// hoist lists the moves out of a passage, if they can be made before the branch to it. That leaves it empty, which saves a
+// jump or two changes of exec, but the other way out of the branch pays for them too.
+func (a *Assigner) hoist(g mir.Graph, passage mir.BlockID, keep *regset.Set) bool {
+	const fewMoves = 3
+	f := a.f
+	e := a.edge(g, passage, f.Succs(g, passage)[0])
 	a.decide(e, keep, true, true)
 	a.listMoves(e)
-	for _, m := range a.parallel.moves {
-		if m.Dst.IsSlot() || keep.Has(m.Dst.Reg()) || m.Src.Kind == place.Nowhere {
-			a.parallel.moves = a.parallel.moves[:0]
-			return false
-		}
+	moves := a.parallel.moves
+	worth := len(moves) == 0 || e.to <= passage || f.Code(passage)[0].Op == mir.Flip ||
+		len(moves) <= fewMoves && f.Blocks[passage].LoopDepth >= f.Blocks[a.block].LoopDepth
+	for _, m := range moves {
+		worth = worth && !m.Dst.IsSlot() && !keep.Has(m.Dst.Reg()) && m.Src.Kind != place.Nowhere
 	}
-	return true
+	if !worth {
+		a.parallel.moves = moves[:0]
+	}
+	return worth
 }
 
 // listMoves puts the moves of e in the parallel move.
@@ -209,121 +214,5 @@ func (a *Assigner) decide(e edge, keep *regset.Set, branches, passage bool) {
 	a.placePhis(e, keep, passage)
 	if loop {
 		a.reloadForLoop(e)
-	}
-}
-
-// member is a phi and its place in a tuple.
-type member struct {
-	phi   *mir.Inst
-	index isa.Reg
-}
-
-// placePhis gives registers first to the phis that can have the planned one or their source's, and then to the others.
-func (a *Assigner) placePhis(e edge, keep *regset.Set, passage bool) {
-	a.phis(e, func(phi *mir.Inst, v mir.VReg) {
-		if a.Regs[phi.First] != none {
-			return
-		}
-		size := a.groupPhis(e, phi)
-		for _, m := range a.group {
-			if r := a.hint(a.f.Result(m.phi)); r != none && a.takeForGroup(e, r-m.index, size, keep) {
-				return
-			}
-		}
-		for _, m := range a.group {
-			if r := a.values[live.PhiSource(a.f, m.phi, e.index)].home; r != none && a.takeForGroup(e, r-m.index, size, keep) {
-				return
-			}
-		}
-	})
-	var kept regset.Set
-	for i := range kept {
-		kept[i] = a.open[i] & keep[i]
-	}
-	a.open.Subtract(keep)
-	a.phis(e, func(phi *mir.Inst, v mir.VReg) {
-		if a.Regs[phi.First] == none && !a.placeFreely(e, phi, keep) && passage {
-			a.open.Union(&kept)
-			kept, keep = regset.Set{}, &kept
-			a.placeFreely(e, phi, keep)
-		}
-		for a.Regs[phi.First] == none && !a.budget.Tight {
-			r := a.grow(a.f.Classes[v])
-			if r == none {
-				break
-			}
-			if a.free.Has(r) && !keep.Has(r) {
-				a.takeForPhi(e, phi, r)
-			}
-		}
-		if a.Regs[phi.First] == none {
-			a.back(v)
-		}
-	})
-}
-
-// groupPhis lists phi and the other phis of its block that are in its tuple and have no register, and returns the tuple's size.
-func (a *Assigner) groupPhis(e edge, phi *mir.Inst) int {
-	h := &a.values[a.f.Result(phi)].hints
-	a.group = append(a.group[:0], member{phi, isa.Reg(h.index)})
-	if h.tuple == 0 {
-		return 1
-	}
-	o, block := a.f.Operands[h.tuple-1], &a.f.Blocks[e.to]
-	for i := range int(o.Size) {
-		v := a.f.Member(o, i)
-		def, state := a.live.Values[v].Def, &a.values[v]
-		if in := &a.f.Insts[def]; in != phi && in.Op == mir.Phi && def >= block.First && def < block.End &&
-			a.Regs[in.First] == none && a.Backing[v].Kind == place.Nowhere && state.tuple == h.tuple && int(state.index) == i {
-			a.group = append(a.group, member{in, isa.Reg(i)})
-		}
-	}
-	return int(o.Size)
-}
-
-// takeForGroup puts the group's tuple at base, if the phis' registers are open and need no move into keep.
-func (a *Assigner) takeForGroup(e edge, base isa.Reg, size int, keep *regset.Set) bool {
-	v := a.f.Result(a.group[0].phi)
-	if !a.isWindow(base, size) || mir.ClassOfReg(base) != a.f.Classes[v] {
-		return false
-	}
-	for _, m := range a.group {
-		r := base + m.index
-		src := live.PhiSource(a.f, m.phi, e.index)
-		noMove := a.values[src].home == r || src == mir.Undefined && !a.f.Uses(m.phi)[e.index].IsConst()
-		if !a.open.Has(r) || keep.Has(r) && !noMove {
-			return false
-		}
-	}
-	for _, m := range a.group {
-		a.takeForPhi(e, m.phi, base+m.index)
-	}
-	return true
-}
-
-func (a *Assigner) placeFreely(e edge, phi *mir.Inst, keep *regset.Set) bool {
-	v := a.f.Result(phi)
-	size := a.groupPhis(e, phi)
-	for _, m := range a.group {
-		a.values[a.f.Result(m.phi)].plan = none
-	}
-	r := a.choose(v, 1, none)
-	if r != none && !a.takeForGroup(e, r-a.group[0].index, size, keep) {
-		a.takeForPhi(e, phi, r)
-	}
-	return r != none
-}
-
-// takeForPhi gives r to a phi, and plans it for the sources that are still to be born.
-func (a *Assigner) takeForPhi(e edge, phi *mir.Inst, r isa.Reg) {
-	v := a.f.Result(phi)
-	a.Regs[phi.First], a.values[v].born, a.values[v].plan = r, r, r
-	a.open.Remove(r)
-	a.Used.Add(r)
-	for k := range a.f.Preds(e.graph, e.to) {
-		if src := live.PhiSource(a.f, phi, k); a.isUnborn(src) && a.values[src].heir == v && a.values[src].born == none {
-			a.values[src].plan = r
-			a.wish(r, a.live.Values[src].Def)
-		}
 	}
 }

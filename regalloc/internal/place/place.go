@@ -64,6 +64,13 @@ type Move struct {
 	Swap     bool
 }
 
+func (m Move) String() string {
+	if m.Swap {
+		return fmt.Sprintf("%v <-> %v", m.Dst, m.Src)
+	}
+	return fmt.Sprintf("%v <- %v", m.Dst, m.Src)
+}
+
 // Result is the allocation of a function.
 type Result struct {
 	// Regs has the first register of each virtual operand in Func.Operands, a phi's sources apart. It is isa.Null for a

@@ -10,16 +10,12 @@ import (
 
 // hints are what a value's uses say about where it should be born.
 type hints struct {
-	heir     mir.VReg // the phi or the result that takes over its register
-	tuple    uint32   // the index+1 in Func.Operands of its first use in a tuple, in the deepest loop that has one
-	tupleAt  uint32   // the position of that use
-	index    uint8    // its place in the tuple
-	depth    uint8    // the loop depth of that use
-	likesVCC bool     // an instruction is shorter, or needs no copy, if it is in VCC
+	tuple    uint32 // the index+1 in Func.Operands of its first use in a tuple, in the deepest loop that has one
+	tupleAt  uint32 // the position of that use
+	index    uint8  // its place in the tuple
+	depth    uint8  // the loop depth of that use
+	likesVCC bool   // an instruction is shorter, or needs no copy, if it is in VCC
 }
-
-// maxHeirs bounds how far a chain of heirs is followed.
-const maxHeirs = 6
 
 // traffic counts, up to and including a position, the instructions that contend for registers.
 type traffic struct {
@@ -40,7 +36,6 @@ func (a *Assigner) survey() {
 			in := &f.Insts[a.pos]
 			switch in.Op {
 			case mir.Phi:
-				a.surveyPhi(in)
 			case mir.Call:
 				sum.calls++
 				sum.vcc += needsVCC + a.surveyOperands(in)
@@ -54,19 +49,6 @@ func (a *Assigner) survey() {
 				sum.vcc += a.surveyOperands(in)
 			}
 			a.traffic[a.pos] = sum
-		}
-	}
-}
-
-func (a *Assigner) surveyPhi(in *mir.Inst) {
-	phi := a.f.Result(in)
-	for edge, pred := range a.f.Preds(a.f.Classes[phi].Graph(), a.block) {
-		v := live.PhiSource(a.f, in, edge)
-		if v == mir.Undefined || a.f.Classes[v] != a.f.Classes[phi] {
-			continue
-		}
-		if r := &a.live.Values[v]; r.End < a.pos || pred >= a.block && r.Def >= a.f.Blocks[a.block].First {
-			a.values[v].heir = phi
 		}
 	}
 }
@@ -104,7 +86,7 @@ func (a *Assigner) surveyOperands(in *mir.Inst) (vcc uint32) {
 		if k < len(info.Src) && info.Src[k].Type == isa.Mask || o.Constraint&mir.Fixed != 0 && o.Reg == isa.VCC {
 			a.values[f.Member(*o, 0)].likesVCC = true
 		}
-		if o.Size > 1 || o.Constraint != 0 || in.Op == mir.Copy || info.Has(isa.Tied|isa.Atomic) {
+		if o.Size > 1 || o.Constraint&mir.Fixed != 0 {
 			a.surveySource(in, k)
 		}
 	}
@@ -132,57 +114,36 @@ func (a *Assigner) surveyNamed(o *mir.Operand) uint32 {
 func (a *Assigner) surveySource(in *mir.Inst, k int) {
 	f := a.f
 	o := f.Uses(in)[k]
-	d := f.TiedResult(in, k)
-	if in.Op == mir.Copy || k == mir.MatrixAddend && in.Op.Info().Has(isa.Matrix) {
-		d = 0
-	}
 	depth := uint8(min(f.Blocks[a.block].LoopDepth, 255))
 	for i := range int(o.Size) {
 		v := f.Member(o, i)
 		state := &a.values[v]
 		switch {
 		case v == mir.Undefined:
-			continue
 		case o.Constraint&mir.Fixed != 0:
 			if state.plan == none {
 				state.plan = o.Reg + isa.Reg(i)
 			}
+			if w := a.webOf(v); w != nil && w.reg == none && o.Reg != isa.VCC {
+				w.reg = state.plan
+			}
 		case o.Size > 1 && (state.tuple == 0 || depth > state.depth):
 			state.tuple, state.tupleAt = in.First+uint32(in.NumDefs)+uint32(k)+1, a.pos
 			state.index, state.depth = uint8(i), depth
-		}
-		if d >= 0 && a.live.Values[v].End == a.pos {
-			if result := f.Defs(in)[d]; result.Kind == mir.Run && i < int(result.Size) && f.Classes[result.N] == f.Classes[v] {
-				state.heir = mir.VReg(result.N) + mir.VReg(i)
+			if w := a.webOf(v); w != nil && (w.inTuple == mir.Undefined || depth > a.values[w.inTuple].depth) {
+				w.inTuple = v
 			}
 		}
 	}
 }
 
-// hint returns the register that is planned for v or for an heir.
-func (a *Assigner) hint(v mir.VReg) isa.Reg {
-	for n := 0; n < maxHeirs && v != mir.Undefined; n, v = n+1, a.values[v].heir {
-		if r := a.values[v].plan; r != none {
-			return r
-		}
+// crossesCallFrom reports whether a call may come between pos and the end of v or its web, unless v is a constant.
+func (a *Assigner) crossesCallFrom(v mir.VReg, pos uint32) bool {
+	if !a.f.Frame.Calls || a.Backing[v].Kind == place.Constant {
+		return false
 	}
-	return none
-}
-
-// inTuple returns v or its first heir that is in a tuple of more than size dwords, or Undefined.
-func (a *Assigner) inTuple(v mir.VReg, size int) mir.VReg {
-	for n := 0; n < maxHeirs && v != mir.Undefined; n, v = n+1, a.values[v].heir {
-		if t := a.values[v].tuple; t != 0 && int(a.f.Operands[t-1].Size) > size {
-			return v
-		}
-	}
-	return mir.Undefined
-}
-
-// crossesCall reports whether a call may come between here and the end of v, unless v is a constant.
-func (a *Assigner) crossesCall(v mir.VReg) bool {
-	end := a.live.Values[v].End
-	return a.f.Frame.Calls && end > a.pos && a.traffic[end-1].calls > a.traffic[a.pos].calls && a.Backing[v].Kind != place.Constant
+	end := a.end(v)
+	return end > pos && a.traffic[end-1].calls > a.traffic[pos].calls
 }
 
 // deservesVCC reports whether v, born here, gains more from VCC than others lose while it is there.
@@ -193,16 +154,4 @@ func (a *Assigner) deservesVCC(v mir.VReg) bool {
 	}
 	rivals := a.traffic[max(until, a.pos+1)-1].vcc - a.traffic[a.pos].vcc
 	return rivals <= 1 || rivals < needsVCC && a.values[v].plan == isa.VCC
-}
-
-// wish asks the values born from now on to leave r free by position at.
-func (a *Assigner) wish(r isa.Reg, at uint32) {
-	if a.wished[r] <= a.pos || at < a.wished[r] && at > a.pos {
-		a.wished[r] = at
-	}
-}
-
-// thwarts reports whether a value that holds r until end would be in the way of one that is planned for it.
-func (a *Assigner) thwarts(r isa.Reg, end uint32) bool {
-	return a.wished[r] > a.pos && end > a.wished[r]
 }
