@@ -4,11 +4,11 @@ package cli
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"testing"
 
+	"github.com/wavec/wavec/conformance/internal/compiler"
 	"github.com/wavec/wavec/conformance/internal/llvm"
 	"github.com/wavec/wavec/conformance/internal/piglit"
 	"github.com/wavec/wavec/conformance/internal/suite"
@@ -16,11 +16,7 @@ import (
 
 func TestRunPassesPiglit(t *testing.T) {
 	wavec := filepath.Join(t.TempDir(), "wavec")
-	build := exec.Command("go", "build", "-o", wavec, "./cmd/wavec")
-	build.Dir = "../.."
-	if out, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, out)
-	}
+	check(t, compiler.BuildCommand(wavec))
 	programs, err := piglit.Programs()
 	check(t, err)
 	for _, name := range []string{"scalar-arithmetic-int", "for-loop", "local-memory", "pyrit-wpa-psk"} {

@@ -90,7 +90,7 @@ func runCases(ctx context.Context, p *suite.Program, chip llvm.Chip, c compiler.
 		if buildErr == nil {
 			o.stats, o.err = test.Run(ctx, object)
 		}
-		if buildErr != nil && isUnsupportedByLLVM(ctx, p, chip) {
+		if buildErr != nil && isUnsupportedByLLVM(p, chip) {
 			o.err, o.excuse = nil, "LLVM does not compile it"
 		} else if test.Excused(chip) {
 			if o.err != nil {
@@ -105,10 +105,10 @@ func runCases(ctx context.Context, p *suite.Program, chip llvm.Chip, c compiler.
 }
 
 // isUnsupportedByLLVM excuses programs only outside amdhsa, where libclc and llc lack a good deal.
-func isUnsupportedByLLVM(ctx context.Context, p *suite.Program, chip llvm.Chip) bool {
+func isUnsupportedByLLVM(p *suite.Program, chip llvm.Chip) bool {
 	if chip.OtherTriple == "" {
 		return false
 	}
-	_, err := build(ctx, p, chip, compiler.LLVM)
+	_, err := build(context.Background(), p, chip, compiler.LLVM)
 	return err != nil && !errors.Is(err, exec.ErrNotFound)
 }

@@ -3,6 +3,7 @@ package compiler
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/llir/llvm/asm"
 
@@ -60,4 +61,14 @@ func (s Settings) read(ir []byte) (*lower.Module, error) {
 		return nil, fmt.Errorf("llir: %w", err)
 	}
 	return lower.Import(m)
+}
+
+// BuildCommand builds the wavec command from the repository that the working directory is in.
+func BuildCommand(path string) error {
+	const module = "github.com/wavec/wavec"
+	root, err := llvm.Run(nil, "go", "list", "-m", "-f", "{{.Dir}}", module)
+	if err == nil {
+		_, err = llvm.Run(nil, "go", "build", "-C", strings.TrimSpace(string(root)), "-o", path, "./cmd/wavec")
+	}
+	return err
 }

@@ -26,6 +26,7 @@ static inline size_t __id(uint d) { return get_group_id(d) * get_local_size(d) +
 
 var (
 	declaration        = regexp.MustCompile(`(?m)^declare [^@]*@([^(]+)`)
+	alignedResult      = regexp.MustCompile(`(call|declare) align \d+`) // which llir cannot parse
 	featuresAttribute  = regexp.MustCompile(` "target-features"="[^"]*"`)
 	processorAttribute = regexp.MustCompile(` "target-(cpu|features)"="[^"]*"`)
 )
@@ -55,7 +56,7 @@ func TypedOpenCL(source []byte, flags ...string) ([]byte, error) {
 	f.clang, f.opt, f.libclc = "clang-14", "opt-14", root+libclcDir+"amdgcn--amdhsa.bc"
 	f.prelude = "#define get_global_id(d) (get_group_id(d) * get_local_size(d) + get_local_id(d))\n"
 	ir, err := f.compile(chip, source, flags)
-	return processorAttribute.ReplaceAll(ir, nil), err
+	return alignedResult.ReplaceAll(processorAttribute.ReplaceAll(ir, nil), []byte("$1")), err
 }
 
 // LinkBitcode returns the clang flags that link in what a program needs of a library.

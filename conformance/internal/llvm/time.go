@@ -3,6 +3,7 @@ package llvm
 import (
 	_ "embed"
 	"fmt"
+	"regexp"
 	"strconv"
 
 	"github.com/wavec/wavec/conformance/internal/cache"
@@ -18,7 +19,22 @@ type Timing struct {
 }
 
 // Time measures LLVM now, and returns the best of several runs.
-func Time(chip Chip, ir []byte, runs int) (t Timing, err error) {
+func Time(chip Chip, ir []byte, runs int) (Timing, error) {
+	return runTimer(ir, strconv.Itoa(runs), chip.Triple(), chip.Processor, chip.Features())
+}
+
+// TimeParse is Time for reading alone, of text or bitcode.
+func TimeParse(ir []byte) (float64, error) {
+	t, err := runTimer(ir, "5")
+	return t.Parse, err
+}
+
+// CountInstructions counts the instructions in a module that is indented as LLVM prints it.
+func CountInstructions(ir []byte) int { return len(instruction.FindAllIndex(ir, -1)) }
+
+var instruction = regexp.MustCompile(`(?m)^  [%a-z]`)
+
+func runTimer(ir []byte, args ...string) (t Timing, err error) {
 	build, err := Identity(LLC)
 	if err != nil {
 		return t, err
@@ -30,7 +46,7 @@ func Time(chip Chip, ir []byte, runs int) (t Timing, err error) {
 	if err != nil {
 		return t, err
 	}
-	out, err := Run(ir, timer, chip.Triple(), chip.Processor, chip.Features(), strconv.Itoa(runs))
+	out, err := Run(ir, timer, args...)
 	if err != nil {
 		return t, err
 	}
