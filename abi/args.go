@@ -29,6 +29,10 @@ type Arg struct {
 	Const, Restrict, Volatile, Pipe bool // the type's qualifiers
 }
 
+func (a *Arg) hasAddressSpace() bool {
+	return (a.Kind == GlobalBuffer || a.Kind == DynamicSharedPointer) && a.AddressSpace <= amdgpu.Private
+}
+
 // An Access says whether memory is read, written or both.
 type Access uint8
 
@@ -180,30 +184,63 @@ func HiddenArgsIn(v Version, offset, size int) ArgKinds {
 	return s
 }
 
+// An ArgStyle is the way in which a runtime fills the kernarg segment around the explicit arguments.
+type ArgStyle uint8
+
+// The styles.
+const (
+	HSAArgs      ArgStyle = iota // the hidden arguments of the code object version follow
+	MesaArgs                     // four 32-bit words follow: the number of dimensions, and the global offset in x, y and z
+	PrefixedArgs                 // as MesaArgs, and the grid's shape comes first
+)
+
+// Offsets in the prefix of PrefixedArgs. Each starts three 32-bit words, for x, y and z.
+const (
+	PrefixGroupCount = 0
+	PrefixGridSize   = 12
+	PrefixGroupSize  = 24
+
+	prefixSize = 36
+)
+
+// ArgStyleOf returns MesaArgs for GCN under mesa3d, and PrefixedArgs for R600 and for the unknown OS.
+func ArgStyleOf(t *amdgpu.Target) ArgStyle {
+	_, r600 := t.Subtarget().(*amdgpu.R600Subtarget)
+	switch {
+	case r600 || t.OS() == amdgpu.UnknownOS:
+		return PrefixedArgs
+	case t.OS() == amdgpu.AMDHSA:
+		return HSAArgs
+	}
+	return MesaArgs
+}
+
 // HiddenSize returns the size in bytes of the area that follows the explicit arguments.
 func HiddenSize(os amdgpu.OS, v Version) int {
 	switch {
 	case os != amdgpu.AMDHSA:
-		return 16 // Mesa's number of dimensions and global offsets
+		return 16
 	case v < V5:
 		return 56
 	}
 	return 256
 }
 
-// gridPrefix is the size of the nine grid dimensions that precede the arguments when the triple names no OS.
-const gridPrefix = 36
-
 func alignUp(n, align int) int { return (n + align - 1) / align * align }
 
 // LayOutArgs sets the Offset of each of k.Args, which must all be explicit, from its Size and Align. It also sets
-// KernargSize and KernargAlign, and returns the offset at which the hidden area would start.
+// ArgStyle, KernargSize and KernargAlign, and returns the offset at which the hidden area would start.
 func (k *Kernel) LayOutArgs(t *amdgpu.Target) (hiddenOffset int) {
-	base := 0
-	if _, r600 := t.Subtarget().(*amdgpu.R600Subtarget); r600 || t.OS() == amdgpu.UnknownOS {
-		base = gridPrefix
+	k.ArgStyle = ArgStyleOf(t)
+	k.layOutArgs()
+	return alignUp(k.KernargSize, hiddenAlign(t.OS()))
+}
+
+func (k *Kernel) layOutArgs() {
+	base, end := 0, 0
+	if k.ArgStyle == PrefixedArgs {
+		base = prefixSize
 	}
-	end := 0
 	k.KernargAlign = minKernargAlign
 	for i := range k.Args {
 		a := &k.Args[i]
@@ -213,7 +250,6 @@ func (k *Kernel) LayOutArgs(t *amdgpu.Target) (hiddenOffset int) {
 		k.KernargAlign = max(k.KernargAlign, a.Align)
 	}
 	k.KernargSize = alignUp(base+end, minKernargAlign)
-	return alignUp(k.KernargSize, hiddenAlign(t.OS()))
 }
 
 func hiddenAlign(os amdgpu.OS) int {
@@ -223,14 +259,17 @@ func hiddenAlign(os amdgpu.OS) int {
 	return 4
 }
 
-// AddHiddenArgs adds the hidden area to a kernel whose explicit arguments are laid out. Under amdhsa it lists the
-// arguments that describe the grid, and of the others those in used: for each of them the runtime sets up a service.
+// AddHiddenArgs adds the hidden area to a kernel whose explicit arguments are laid out. It lists the arguments that
+// describe the grid and, under amdhsa, of the others those in used: for each of them the runtime sets up a service.
 // Before v5 the printf and hostcall buffers share a slot, and printf wins.
 func (k *Kernel) AddHiddenArgs(os amdgpu.OS, v Version, used ArgKinds) {
 	base := alignUp(k.KernargSize, hiddenAlign(os))
 	k.KernargSize = base + HiddenSize(os, v)
 	k.KernargAlign = max(k.KernargAlign, hiddenAlign(os))
 	if os != amdgpu.AMDHSA {
+		for i, kind := range [...]ArgKind{HiddenGridDims, HiddenGlobalOffsetX, HiddenGlobalOffsetY, HiddenGlobalOffsetZ} {
+			k.Args = append(k.Args, Arg{Kind: kind, Offset: base + 4*i, Size: 4, Align: 4})
+		}
 		return
 	}
 	first := len(k.Args)

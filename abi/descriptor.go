@@ -1,6 +1,7 @@
 package abi
 
 import (
+	"cmp"
 	"encoding/binary"
 
 	"github.com/wavec/wavec/amdgpu"
@@ -26,9 +27,10 @@ const instPrefetchUnit = 128
 func (k *Kernel) Descriptor(st *amdgpu.GCNSubtarget) (Descriptor, error) {
 	c := (*chip.GCN)(st)
 	regs, err := k.PreloadRegisters(st)
-	if err != nil {
-		return Descriptor{}, err
-	}
+	return k.encode(c, regs.UserSGPRs), err
+}
+
+func (k *Kernel) encode(c *chip.GCN, userSGPRs int) kd.Bytes {
 	raw := kd.Defaults(c)
 	d := &raw
 	kd.GroupSegmentSize.Put(d, k.LDS)
@@ -44,7 +46,7 @@ func (k *Kernel) Descriptor(st *amdgpu.GCNSubtarget) (Descriptor, error) {
 			kd.WorkItemIDs.Put(d, int(p-WorkItemIDX))
 		}
 	}
-	kd.UserSGPRCount.Put(d, regs.UserSGPRs)
+	kd.UserSGPRCount.Put(d, userSGPRs)
 	kd.KernargPreloadLength.Put(d, k.PreloadedKernarg.Length)
 	kd.KernargPreloadOffset.Put(d, k.PreloadedKernarg.Offset)
 
@@ -59,14 +61,14 @@ func (k *Kernel) Descriptor(st *amdgpu.GCNSubtarget) (Descriptor, error) {
 	prefetch := alignUp(k.CodeSize, instPrefetchUnit) / instPrefetchUnit
 	if c.Gen() >= chip.GFX12 {
 		kd.InstPrefSize12.Put(d, min(prefetch, int(kd.InstPrefSize12.Max())))
-		return raw, nil
+		return raw
 	}
 	if c.Gen() == chip.GFX11 {
 		kd.InstPrefSize11.Put(d, min(prefetch, int(kd.InstPrefSize11.Max())))
 	}
 	kd.IEEEMode.PutBool(d, k.Float.IEEE)
 	kd.DX10Clamp.PutBool(d, k.Float.DX10Clamp)
-	return raw, nil
+	return raw
 }
 
 // DescriptorFields is what a Descriptor tells the hardware.
@@ -137,9 +139,7 @@ func (k *Kernel) ReadDescriptor(st *amdgpu.GCNSubtarget, d *Descriptor) {
 	k.Preloads, k.PreloadedKernarg = f.Preloads, f.PreloadedKernarg
 	k.WaveSize, k.WGPMode, k.Float = f.WaveSize, f.WGPMode, f.Float
 	k.KernargSize = max(k.KernargSize, f.KernargSize)
-	if k.MaxGroupSize == 0 { // there was no metadata
-		k.MaxGroupSize, k.SGPRs, k.VGPRs = chip.MaxGroupSize, f.SGPRs, f.VGPRs
-	}
+	k.MaxGroupSize, k.SGPRs, k.VGPRs = cmp.Or(k.MaxGroupSize, chip.MaxGroupSize), cmp.Or(k.SGPRs, f.SGPRs), cmp.Or(k.VGPRs, f.VGPRs)
 	c := (*chip.GCN)(st).WithWaveSize(f.WaveSize).WithWGPMode(f.WGPMode)
 	k.setOccupancy((*amdgpu.GCNSubtarget)(c))
 }

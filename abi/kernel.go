@@ -14,6 +14,7 @@ type Version uint8
 
 // The code object versions that can be written.
 const (
+	V2 Version = 2 // of ROCm 1 and 2, for gfx6 to gfx9
 	V4 Version = 4
 	V5 Version = 5
 	V6 Version = 6
@@ -34,6 +35,10 @@ type Kernel struct {
 	Args         []Arg // the explicit arguments in order, then the hidden ones
 	KernargSize  int   // bytes
 	KernargAlign int
+	ArgStyle     ArgStyle
+	// ArgsUnknown says that the kernel was read from an object that does not list its arguments. Prepare then lays out
+	// the values that it is given.
+	ArgsUnknown bool
 
 	Preloads         Preloads
 	PreloadedKernarg DwordRange // the part of the kernarg segment that arrives in user SGPRs
@@ -120,7 +125,7 @@ func (k *Kernel) Fit(st *amdgpu.GCNSubtarget, v Version) error {
 		k.MaxGroupSize = chip.MaxGroupSize
 	}
 	k.KernargAlign = max(k.KernargAlign, minKernargAlign)
-	if k.DynamicStack && v < V5 {
+	if k.DynamicStack && v == V4 {
 		k.Scratch, k.DynamicStack = k.Scratch+assumedStack, false
 	}
 	if k.Scratch > 0 || k.DynamicStack {

@@ -3,6 +3,8 @@ package abi
 import (
 	"encoding/binary"
 	"math"
+
+	"github.com/wavec/wavec/amdgpu"
 )
 
 // A Launch is the shape of one dispatch, and the runtime's values for hidden arguments.
@@ -74,6 +76,9 @@ func (k *Kernel) Prepare(l Launch, values ...Value) (*Dispatch, error) {
 	if err := k.checkShape(&l); err != nil {
 		return nil, err
 	}
+	if k.ArgsUnknown {
+		k = k.withArgsFor(values)
+	}
 	explicit := k.ExplicitArgs()
 	if len(values) != len(explicit) {
 		return nil, k.errorf("it takes %d arguments, not %d", len(explicit), len(values))
@@ -95,9 +100,43 @@ func (k *Kernel) Prepare(l Launch, values ...Value) (*Dispatch, error) {
 	for _, a := range k.Args[len(explicit):] {
 		putInt(kernarg[a.Offset:][:a.Size], l.hiddenValue(a.Kind))
 	}
+	if k.ArgStyle == PrefixedArgs && len(kernarg) >= prefixSize {
+		l.putPrefix(kernarg)
+	}
 	return &Dispatch{Kernarg: kernarg, Packet: Packet{
 		Dimensions: l.Dimensions, Group: l.Group, Grid: l.Grid, Scratch: uint32(k.Scratch), LDS: uint32(lds),
 	}}, nil
+}
+
+// withArgsFor returns a copy of the kernel that takes these values. A scalar, vector or pointer is aligned to its size,
+// and anything else as a struct of such members would be.
+func (k *Kernel) withArgsFor(values []Value) *Kernel {
+	guess := *k
+	guess.Args = make([]Arg, len(values))
+	for i, v := range values {
+		size := len(v.Bytes)
+		switch {
+		case v.Bytes == nil:
+			guess.Args[i] = Arg{Kind: DynamicSharedPointer, Size: 4, Align: 4, PointeeAlign: 16}
+		case size&(size-1) == 0:
+			guess.Args[i] = Arg{Size: size, Align: min(size, 128)}
+		default:
+			guess.Args[i] = Arg{Size: size, Align: min(size&-size, 8)}
+		}
+	}
+	if guess.layOutArgs(); k.ArgStyle != HSAArgs {
+		guess.AddHiddenArgs(amdgpu.Mesa3D, 0, 0)
+	}
+	guess.KernargSize = max(guess.KernargSize, k.KernargSize)
+	return &guess
+}
+
+func (l *Launch) putPrefix(kernarg []byte) {
+	for dim, group := range l.Group {
+		binary.LittleEndian.PutUint32(kernarg[PrefixGroupCount+4*dim:], (l.Grid[dim]-1)/group+1)
+		binary.LittleEndian.PutUint32(kernarg[PrefixGridSize+4*dim:], l.Grid[dim])
+		binary.LittleEndian.PutUint32(kernarg[PrefixGroupSize+4*dim:], group)
+	}
 }
 
 // checkShape also fills in the launch's defaults.

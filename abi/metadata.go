@@ -19,11 +19,14 @@ type Metadata struct {
 	Printf  []string // a record for each printf call: its ID, its arguments' sizes and its format
 }
 
-// Append appends the metadata as MessagePack. Keys are in sorted order, as LLVM writes them.
+// Append appends the metadata as MessagePack, with keys in sorted order as LLVM writes them, or for V2 as YAML.
 func (m *Metadata) Append(b []byte, t *amdgpu.Target) []byte {
 	st, ok := t.Subtarget().(*amdgpu.GCNSubtarget)
 	if !ok {
 		return b
+	}
+	if m.Version == V2 {
+		return m.appendV2(b, (*chip.GCN)(st))
 	}
 	w := beginMap(b)
 	w.key("amdhsa.kernels")
@@ -101,7 +104,7 @@ func appendArg(b []byte, a *Arg) []byte {
 	w := beginMap(b)
 	w.str(".access", a.Access.String())
 	w.str(".actual_access", a.ActualAccess.String())
-	if (a.Kind == GlobalBuffer || a.Kind == DynamicSharedPointer) && a.AddressSpace <= amdgpu.Private {
+	if a.hasAddressSpace() {
 		w.str(".address_space", a.AddressSpace.String())
 	}
 	w.flag(".is_const", a.Const)

@@ -12,9 +12,12 @@ import (
 	"github.com/wavec/wavec/internal/chip"
 )
 
-// Decode adds the kernels and printf records of a MessagePack note to m; a linked code object has a note for each of
+// Decode adds the kernels and printf records of a note in m.Version to m; a linked code object has a note for each of
 // its parts. A kernel takes its name from its descriptor's symbol, by which runtimes look it up. Unknown keys are skipped.
 func (m *Metadata) Decode(note []byte, st *amdgpu.GCNSubtarget) error {
+	if m.Version == V2 {
+		return m.decodeV2(note)
+	}
 	r := metadataReader{b: note}
 	r.eachEntry(func(key string) {
 		switch key {

@@ -31,7 +31,10 @@ type Builder struct {
 
 	Kernels     []*abi.Kernel // for the metadata note
 	Printf      []string      // for the metadata note
-	RawMetadata []byte        // MessagePack that takes the place of Kernels and Printf
+	RawMetadata []byte        // MessagePack, or for version 2 YAML, that takes the place of Kernels and Printf
+
+	Shaders []*abi.Shader
+	Config  []byte // the section .AMDGPU.config, which every OS but amdhsa has
 
 	// Verbatim leaves out what the contents do not spell out, as an assembler must: the filler after the code, and any
 	// metadata but RawMetadata.
@@ -60,27 +63,66 @@ func (b *Builder) Declare(name string, binding elf.SymBind, visibility elf.SymVi
 // their Section is ignored.
 func (b *Builder) DefineFunction(id SymbolID, code []byte, relocs []Reloc) {
 	b.define(id, elf.STT_FUNC, Text, functionAlign, code, relocs)
+	if b.Target.OS() != amdgpu.AMDHSA {
+		b.addConfig(abi.FunctionConfig())
+	}
 }
 
-// DefineKernel appends a kernel's code as DefineFunction does, and its descriptor and metadata. It completes k with its
+func (b *Builder) addConfig(config abi.Config) {
+	for _, s := range config {
+		b.Config = le.AppendUint32(le.AppendUint32(b.Config, uint32(s.Register)), s.Value)
+	}
+}
+
+// DefineR600 appends the code of an R600 kernel or shader, and its block of Config.
+func (b *Builder) DefineR600(id SymbolID, code []byte, relocs []Reloc, config abi.Config) {
+	b.define(id, elf.STT_FUNC, Text, kernelAlign, code, relocs)
+	b.addConfig(config)
+}
+
+// DefineShader appends a shader's code and its block of Config. It completes and keeps s as DefineKernel does a kernel.
+func (b *Builder) DefineShader(id SymbolID, code []byte, relocs []Reloc, s *abi.Shader, st *amdgpu.GCNSubtarget) error {
+	if b.Target.OS() == amdgpu.AMDHSA {
+		return b.Symbols[id].errorf("amdhsa does not run shaders")
+	}
+	s.Name, s.CodeSize = b.Symbols[id].Name, len(code)
+	if err := s.Fit(st); err != nil {
+		return err
+	}
+	b.Shaders = append(b.Shaders, s)
+	b.define(id, elf.STT_FUNC, Text, kernelAlign, code, relocs)
+	b.addConfig(s.Config(st))
+	return nil
+}
+
+// DefineKernel appends a kernel's code as DefineFunction does, and whatever describes it to the OS. It completes k with its
 // name, its code size and abi.Kernel.Fit, whose error it returns, and it keeps k. st may differ from the target's
 // processor in its wave size and CU mode.
 func (b *Builder) DefineKernel(id SymbolID, code []byte, relocs []Reloc, k *abi.Kernel, st *amdgpu.GCNSubtarget) error {
-	symbol := b.Symbols[id]
-	if b.Target.OS() != amdgpu.AMDHSA {
-		return symbol.errorf("kernels can be written only for amdhsa, not for %v", b.Target.OS())
-	}
-	k.Name, k.CodeSize = symbol.Name, len(code)
+	k.Name, k.CodeSize = b.Symbols[id].Name, len(code)
 	if err := k.Fit(st, b.CodeObjectVersion()); err != nil {
 		return err
 	}
-	descriptor, err := k.Descriptor(st)
-	if err != nil {
-		return err
-	}
 	b.Kernels = append(b.Kernels, k)
+	// Fit has found any error that encoding could give.
+	os := b.Target.OS()
+	if os != amdgpu.AMDHSA {
+		config, _ := k.Config(st)
+		b.addConfig(config)
+	}
+	if os == amdgpu.Mesa3D || os == amdgpu.AMDHSA && b.Version == abi.V2 {
+		header, _ := k.Header(st)
+		b.define(id, KernelSymbol, Text, kernelAlign, header[:], nil)
+		symbol := b.Symbols[id]
+		b.define(id, KernelSymbol, Text, functionAlign, code, relocs)
+		b.Symbols[id].Offset, b.Symbols[id].Size = symbol.Offset, symbol.Size+uint64(len(code))
+		return nil
+	}
 	b.define(id, elf.STT_FUNC, Text, kernelAlign, code, relocs)
-	b.DefineDescriptor(b.Declare(symbol.Name+abi.DescriptorSuffix, 0, 0), id, ROData, &descriptor)
+	if os == amdgpu.AMDHSA {
+		descriptor, _ := k.Descriptor(st)
+		b.DefineDescriptor(b.Declare(k.Name+abi.DescriptorSuffix, 0, 0), id, ROData, &descriptor)
+	}
 	return nil
 }
 
@@ -119,6 +161,8 @@ const MaxDataSize = 1 << 30
 func (b *Builder) DefineVariable(id SymbolID, v Variable) error {
 	symbol, s, limit := &b.Symbols[id], Data, uint64(MaxDataSize)
 	switch {
+	case b.chip() == nil: // R600 fetches constants from the buffer that holds its code
+		s = Text
 	case len(v.Relocs) > 0:
 	case v.Constant:
 		s = ROData
@@ -162,7 +206,7 @@ func (b *Builder) define(id SymbolID, typ elf.SymType, s Section, align uint64, 
 		end := len(c.Bytes)
 		c.Bytes = slices.Grow(c.Bytes, int(offset)-end+len(bytes))
 		c.Bytes = append(c.Bytes, make([]byte, int(offset)-end)...)
-		if s == Text {
+		if s == Text && b.chip() != nil {
 			fill(c.Bytes[alignUp(uint64(end), 4):], sNop)
 		}
 		c.Bytes = append(c.Bytes, bytes...)
@@ -193,6 +237,7 @@ func (b *Builder) codePadding() (word uint32, align, size uint64) {
 	c := b.chip()
 	switch {
 	case b.Verbatim || c == nil || len(b.Sections[Text].Bytes) == 0:
+	case b.Target.OS() != amdgpu.AMDHSA: // the driver pads, after it has joined a shader's parts
 	case c.Has(chip.GFX90AInsts):
 		return sNop, 64, 16 * 64
 	case c.Gen() >= chip.GFX11:
@@ -217,25 +262,17 @@ func (b *Builder) CodeObjectVersion() abi.Version {
 	return b.Version
 }
 
-// appendMetadata appends the MessagePack of the metadata note, or nothing if the object has none.
-func (b *Builder) appendMetadata(dst []byte) []byte {
-	if b.RawMetadata != nil || b.Verbatim || b.Target.OS() != amdgpu.AMDHSA {
-		return append(dst, b.RawMetadata...)
-	}
-	m := abi.Metadata{Version: b.CodeObjectVersion(), Kernels: b.Kernels, Printf: b.Printf}
-	return m.Append(dst, b.Target)
-}
-
 // check finds what would make a malformed file.
 func (b *Builder) check() error {
 	if b.Target == nil {
 		return errorf("it has no target")
 	}
 	switch c, v := b.chip(), b.CodeObjectVersion(); {
-	case c == nil:
-		return errorf("objects for r600 cannot be written")
-	case v < abi.V4 || v > abi.V6:
-		return errorf("version %d cannot be written; choose 4, 5 or 6", v)
+	case v != abi.V2 && (v < abi.V4 || v > abi.V6):
+		return errorf("version %d cannot be written; choose 2, 4, 5 or 6", v)
+	case b.Target.OS() != amdgpu.AMDHSA:
+	case v == abi.V2 && (c.Gen() > chip.GFX9 || c.Has(chip.MAI)):
+		return errorf("version 2 does not know %s", c.Name())
 	case v < abi.V6 && c.Has(chip.RequiresCOV6):
 		return errorf("%s needs version 6, not %d", c.Name(), v)
 	}

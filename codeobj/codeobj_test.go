@@ -172,7 +172,7 @@ func TestBadContents(t *testing.T) {
 		"no such type":               func(b *codeobj.Builder) { b.Relocs[0].Symbol = -1 },
 		"cannot hold its address":    func(b *codeobj.Builder) { b.Relocs[0].Type = codeobj.Abs32Lo },
 		"out of the reach":           func(b *codeobj.Builder) { b.Relocs[0].Type, b.Relocs[0].Addend = codeobj.Rel16, 1<<20 },
-		"choose 4, 5 or 6":           func(b *codeobj.Builder) { b.Version = 3 },
+		"choose 2, 4, 5 or 6":        func(b *codeobj.Builder) { b.Version = 3 },
 		"needs version 6":            func(b *codeobj.Builder) { b.Version = 5 },
 		"no target":                  func(b *codeobj.Builder) { b.Target = nil },
 	} {
@@ -192,6 +192,26 @@ func TestMetadataWithoutDescriptor(t *testing.T) {
 		if accepted != (err == nil) || accepted && f.Kernel("k").LDS != 512 {
 			t.Errorf("metadata for %q: got %v", name, err)
 		}
+	}
+}
+
+func TestR600(t *testing.T) {
+	b := &codeobj.Builder{Target: must(amdgpu.NewTarget("r600--", "redwood", ""))}
+	table := b.Declare("table", elf.STB_LOCAL, 0)
+	shader := abi.Config{{Register: 0x28844, Value: 1}, {Register: 0x2880c}}
+	kernel := abi.Config{{Register: 0x288d4, Value: 2}, {Register: 0x2880c}, {Register: 0x288e8, Value: 3}}
+	b.DefineR600(b.Declare("s", elf.STB_GLOBAL, 0), make([]byte, 8), nil, shader)
+	b.DefineR600(b.Declare("k", elf.STB_GLOBAL, 0), make([]byte, 8), []codeobj.Reloc{{Type: codeobj.Abs32, Symbol: table, Addend: 1}}, kernel)
+	check(t, b.DefineVariable(table, codeobj.Variable{Size: 4, Align: 4, Bytes: []byte("abcd"), Constant: true}))
+	data := must(b.Relocatable())
+	if f := must(elf.NewFile(bytes.NewReader(data))); f.Class != elf.ELFCLASS32 || must(f.Symbols())[0].Value != 264 {
+		t.Errorf("debug/elf reads %+v", f.FileHeader)
+	}
+	f := must(codeobj.Read(data))
+	want := []codeobj.Program{{Name: "s", Size: 8, Config: shader}, {Name: "k", Offset: 256, Size: 8, Config: kernel}}
+	image := must(f.Image(0, nil))
+	if diff := cmp.Diff(want, f.Programs); diff != "" || f.Target.Processor() != "redwood" || image[le.Uint32(image[256:])] != 'b' {
+		t.Errorf("read %v, %x:\n%s", f.Target, image[256:], diff)
 	}
 }
 

@@ -23,7 +23,11 @@ type File struct {
 	Kernels []*Kernel
 
 	Printf   []string
-	Metadata [][]byte // the MessagePack of each metadata note
+	Metadata [][]byte // each metadata note: MessagePack, or for version 2 YAML
+
+	// Under Mesa and the unknown OS, the section .AMDGPU.config, and the functions that it describes.
+	RawConfig []byte
+	Programs  []Program
 
 	got       got
 	gotOffset uint64
@@ -41,10 +45,19 @@ type Region struct {
 	Bytes  []byte // not relocated; a part of the slice that Read was given. Nil for zeros.
 }
 
-// A Kernel is a kernel in a File.
+// A Program is a kernel, shader or callable function that has a block of .AMDGPU.config.
+type Program struct {
+	Name         string
+	Offset, Size uint64 // of its symbol
+	Config       abi.Config
+}
+
+// A Kernel is a kernel in a File. If the file has no descriptors, it gets one that starts it as its header or its
+// configuration block does, and DescriptorOffset is that of its symbol.
 type Kernel struct {
 	abi.Kernel
 	RawDescriptor    abi.Descriptor // with its entry offset relocated
+	RawHeader        *abi.Header    // or nil
 	DescriptorOffset uint64
 	EntryOffset      uint64 // of the first instruction
 }

@@ -12,24 +12,39 @@ import (
 const (
 	fileHeaderSize    = 64
 	programHeaderSize = 56
-	sectionHeaderSize = 64
 	symbolSize        = 24
 	relaSize          = 24
-	relSize           = 16
 	dynamicEntrySize  = 16
 	noteHeaderSize    = 12
-)
-
-// The metadata note.
-const (
-	noteOwner    = "AMDGPU\x00"
-	noteMetadata = 32
 )
 
 var osABIs = [...]elf.OSABI{amdgpu.UnknownOS: 0, amdgpu.AMDHSA: 64, amdgpu.AMDPAL: 65, amdgpu.Mesa3D: 66}
 
 // The ELF header's ABI version is the code object version less this.
 const abiVersionBias = 2
+
+// A class has the sizes of the records that differ between ELF64, which amdgcn uses, and ELF32, which r600 does.
+type class struct {
+	elf.Class
+	fileHeader, sectionHeader, symbol, rel uint64
+}
+
+var (
+	class64 = class{elf.ELFCLASS64, fileHeaderSize, 64, symbolSize, 16}
+	class32 = class{elf.ELFCLASS32, 52, 40, 16, 8}
+)
+
+// word writes an address or a size.
+func (c *class) word(r record, values ...uint64) record {
+	for _, v := range values {
+		if c.Class == elf.ELFCLASS32 {
+			r = r.u32(uint32(v))
+		} else {
+			r = r.u64(v)
+		}
+	}
+	return r
+}
 
 // The fields of e_flags above the processor. Code object v4 gave each setting two bits; before it, and still for every
 // other OS, each has one.
@@ -41,9 +56,14 @@ const (
 	genericVersion = 1 << 24
 )
 
-func headerFlags(c *chip.GCN, os amdgpu.OS) uint32 {
+func headerFlags(t *amdgpu.Target, v abi.Version) uint32 {
+	st, ok := t.Subtarget().(*amdgpu.GCNSubtarget)
+	if !ok {
+		return uint32(chip.Lookup(t.Processor()).Mach)
+	}
+	c, os := (*chip.GCN)(st), t.OS()
 	flags := uint32(c.Processor().Mach)
-	if os == amdgpu.AMDHSA {
+	if os == amdgpu.AMDHSA && v >= abi.V4 {
 		if c.Has(chip.RequiresCOV6) {
 			flags |= genericVersion
 		}

@@ -17,6 +17,7 @@ import (
 type reader struct {
 	*File
 	data     []byte
+	class    class
 	header   elf.Header64
 	sections []section
 	budget   int
@@ -35,10 +36,10 @@ func (s *section) is(t elf.SectionType) bool { return elf.SectionType(s.Type) ==
 // IsObject reports whether data starts as an ELF file does.
 func IsObject(data []byte) bool { return bytes.HasPrefix(data, []byte(elf.ELFMAG)) }
 
-// Read decodes a loadable or relocatable amdgcn code object. The File refers to data. Every error is an *Error.
+// Read decodes a loadable or relocatable code object. The File refers to data. Every error is an *Error.
 func Read(data []byte) (*File, error) {
 	r := &reader{File: &File{align: 1}, data: data, budget: 8*len(data) + 1<<20}
-	for _, step := range []func() error{r.readHeader, r.readSections, r.layOut, r.readSymbols, r.readRelocs, r.readKernels} {
+	for _, step := range []func() error{r.readHeader, r.readSections, r.layOut, r.readSymbols, r.readRelocs, r.readConfigs, r.readKernels} {
 		if err := step(); err != nil {
 			return nil, err
 		}
@@ -51,33 +52,42 @@ func (r *reader) readHeader() error {
 	if !IsObject(r.data) {
 		return errorf("it is not an ELF file")
 	}
-	if _, err := binary.Decode(r.data, le, h); err != nil {
+	if len(r.data) < fileHeaderSize {
 		return errorf("it is cut short in its header")
 	}
+	if r.class = class64; elf.Class(r.data[elf.EI_CLASS]) == elf.ELFCLASS32 {
+		r.class = class32
+	}
+	headers, err := table(r, r.data[:r.class.fileHeader], widenHeader)
+	if err != nil {
+		return err
+	}
+	*h = headers[0]
 	os := amdgpu.OS(slices.Index(osABIs[:], elf.OSABI(h.Ident[elf.EI_OSABI])))
 	p := chip.LookupMach(uint8(h.Flags))
 	switch typ := elf.Type(h.Type); {
 	case elf.Machine(h.Machine) != elf.EM_AMDGPU || elf.Data(h.Ident[elf.EI_DATA]) != elf.ELFDATA2LSB:
 		return errorf("it is for %v, not for an AMD GPU", elf.Machine(h.Machine))
-	case elf.Class(h.Ident[elf.EI_CLASS]) != elf.ELFCLASS64:
-		return errorf("it is a 32-bit file; objects for r600 cannot be read")
 	case typ != elf.ET_REL && typ != elf.ET_DYN:
 		return errorf("it is of type %v, and neither relocatable nor loadable", typ)
 	case int(os) >= len(osABIs):
 		return errorf("its OS/ABI, %d, is unknown", h.Ident[elf.EI_OSABI])
-	case p == nil || !p.IsGCN():
+	case p == nil || p.IsGCN() != (r.class == class64):
 		return errorf("its processor, number %#x, is unknown", uint8(h.Flags))
 	}
 	if os == amdgpu.AMDHSA {
 		v := int(h.Ident[elf.EI_ABIVERSION]) + abiVersionBias
-		if v < 3 || v > int(abi.V6) {
-			return errorf("it is of version %d; versions 3 to 6 can be read", v)
+		if v > int(abi.V6) {
+			return errorf("it is of version %d; versions 2 to 6 can be read", v)
 		}
 		r.Version = abi.Version(v)
 	}
 	r.Loadable = elf.Type(h.Type) == elf.ET_DYN
-	var err error
-	if r.Target, err = amdgpu.NewTarget("amdgcn--"+os.String(), p.Name, headerFeatures(h.Flags, r.Version)); err != nil {
+	arch, features := "r600", ""
+	if p.IsGCN() {
+		arch, features = "amdgcn", headerFeatures(h.Flags, r.Version)
+	}
+	if r.Target, err = amdgpu.NewTarget(arch+"--"+os.String(), p.Name, features); err != nil {
 		return errorf("its flags: %v", err)
 	}
 	return nil
@@ -90,11 +100,41 @@ func (r *reader) spend(bytes int) error {
 	return nil
 }
 
-// table decodes the records that fill data.
-func table[T any](r *reader, data []byte) ([]T, error) {
+// table decodes the records that fill data. widen turns one of ELF32 into one of ELF64.
+func table[Narrow, T any](r *reader, data []byte, widen func(Narrow) T) ([]T, error) {
 	if err := r.spend(len(data)); err != nil {
 		return nil, err
 	}
+	if r.class == class64 {
+		return records[T](data)
+	}
+	narrow, err := records[Narrow](data)
+	list := make([]T, len(narrow))
+	for i := range narrow {
+		list[i] = widen(narrow[i])
+	}
+	return list, err
+}
+
+func widenHeader(h elf.Header32) elf.Header64 {
+	return elf.Header64{Ident: h.Ident, Type: h.Type, Machine: h.Machine, Shoff: uint64(h.Shoff), Flags: h.Flags,
+		Shentsize: h.Shentsize, Shnum: h.Shnum, Shstrndx: h.Shstrndx}
+}
+
+func widenSection(s elf.Section32) elf.Section64 {
+	return elf.Section64{Name: s.Name, Type: s.Type, Flags: uint64(s.Flags), Addr: uint64(s.Addr), Off: uint64(s.Off),
+		Size: uint64(s.Size), Link: s.Link, Info: s.Info, Addralign: uint64(s.Addralign)}
+}
+
+func widenSymbol(s elf.Sym32) elf.Sym64 {
+	return elf.Sym64{Name: s.Name, Info: s.Info, Other: s.Other, Shndx: s.Shndx, Value: uint64(s.Value), Size: uint64(s.Size)}
+}
+
+func widenRel(r elf.Rel32) elf.Rel64 {
+	return elf.Rel64{Off: uint64(r.Off), Info: elf.R_INFO(elf.R_SYM32(r.Info), elf.R_TYPE32(r.Info))}
+}
+
+func records[T any](data []byte) ([]T, error) {
 	list := make([]T, len(data)/binary.Size(new(T)))
 	if _, err := binary.Decode(data, le, list); err != nil {
 		return nil, errorf("a table: %v", err)
@@ -104,11 +144,11 @@ func table[T any](r *reader, data []byte) ([]T, error) {
 
 func (r *reader) readSections() error {
 	h := &r.header
-	size := uint64(h.Shnum) * sectionHeaderSize
-	if h.Shentsize != sectionHeaderSize || h.Shnum == 0 || !within(h.Shoff, size, uint64(len(r.data))) {
+	size := uint64(h.Shnum) * r.class.sectionHeader
+	if uint64(h.Shentsize) != r.class.sectionHeader || h.Shnum == 0 || !within(h.Shoff, size, uint64(len(r.data))) {
 		return errorf("its section table is missing or cut short")
 	}
-	headers, err := table[elf.Section64](r, r.data[h.Shoff:][:size])
+	headers, err := table(r, r.data[h.Shoff:][:size], widenSection)
 	if err != nil {
 		return err
 	}
@@ -203,7 +243,7 @@ func (r *reader) readSymbols() error {
 		if s.firstSymbol = len(r.Symbols); !s.is(elf.SHT_SYMTAB) && (!s.is(elf.SHT_DYNSYM) || !needDynamic) {
 			continue
 		}
-		list, err := table[elf.Sym64](r, s.bytes)
+		list, err := table(r, s.bytes, widenSymbol)
 		if err != nil {
 			return err
 		}
@@ -260,14 +300,11 @@ func (r *reader) readRelocs() error {
 		if !r.holdsRelocs(s) {
 			continue
 		}
-		if err := r.spend(len(s.bytes)); err != nil {
+		entries, err := r.relocEntries(s)
+		if err != nil {
 			return err
 		}
-		size := relaSize
-		if s.is(elf.SHT_REL) {
-			size = relSize
-		}
-		for entry := range slices.Chunk(s.bytes[:len(s.bytes)/size*size], size) {
+		for _, entry := range entries {
 			if err := r.addReloc(entry, s); err != nil {
 				return err
 			}
@@ -281,8 +318,23 @@ func (r *reader) readRelocs() error {
 	return nil
 }
 
-func (r *reader) addReloc(entry []byte, in *section) error {
-	offset, info := le.Uint64(entry), le.Uint64(entry[8:])
+func (r *reader) relocEntries(s *section) ([]elf.Rela64, error) {
+	if s.is(elf.SHT_RELA) {
+		return table(r, s.bytes, func(e elf.Rela32) elf.Rela64 {
+			wide := widenRel(elf.Rel32{Off: e.Off, Info: e.Info})
+			return elf.Rela64{Off: wide.Off, Info: wide.Info, Addend: int64(e.Addend)}
+		})
+	}
+	list, err := table(r, s.bytes, widenRel)
+	entries := make([]elf.Rela64, len(list))
+	for i, e := range list {
+		entries[i] = elf.Rela64{Off: e.Off, Info: e.Info}
+	}
+	return entries, err
+}
+
+func (r *reader) addReloc(entry elf.Rela64, in *section) error {
+	offset, info := entry.Off, entry.Info
 	typ, index := elf.R_TYPE64(info), uint64(elf.R_SYM64(info))
 	if typ == 0 {
 		return nil
@@ -302,13 +354,11 @@ func (r *reader) addReloc(entry []byte, in *section) error {
 		return errorf("its relocations have no symbol table")
 	}
 	symbols := &r.sections[in.Link]
-	if !symbols.is(elf.SHT_SYMTAB) && !symbols.is(elf.SHT_DYNSYM) || index >= symbols.Size/symbolSize {
+	if !symbols.is(elf.SHT_SYMTAB) && !symbols.is(elf.SHT_DYNSYM) || index >= symbols.Size/r.class.symbol {
 		return errorf("%v at %#x refers to symbol %d, which it does not have", reloc.Type, offset, index)
 	}
 	reloc.Section, reloc.Symbol = region.Kind, SymbolID(symbols.firstSymbol+int(index))
-	if len(entry) == relaSize {
-		reloc.Addend = int64(le.Uint64(entry[16:]))
-	} else {
+	if reloc.Addend = entry.Addend; in.is(elf.SHT_REL) {
 		reloc.Addend = reloc.Type.load(region.Bytes[reloc.Offset-region.Offset:])
 	}
 	r.Relocs = append(r.Relocs, reloc)

@@ -9,55 +9,83 @@ import (
 	"github.com/wavec/wavec/internal/kd"
 )
 
-// readKernels finds kernels as AMD's loader does, by their descriptors' symbols, and adds what the metadata says of them.
+// readKernels finds kernels as their runtime does, and adds what the metadata says of them.
 func (r *reader) readKernels() error {
-	if r.Target.OS() != amdgpu.AMDHSA {
-		return nil
+	st, ok := r.Target.Subtarget().(*amdgpu.GCNSubtarget)
+	if !ok {
+		return nil // an R600 object has only Programs
 	}
-	st := r.Target.Subtarget().(*amdgpu.GCNSubtarget)
+	find := r.readDescriptorKernels
+	switch os := r.Target.OS(); {
+	case os == amdgpu.Mesa3D || r.Version == abi.V2:
+		find = r.readHeaderKernels
+	case os != amdgpu.AMDHSA:
+		find = r.readConfigKernels
+	}
+	if err := find(st); err != nil {
+		return err
+	}
+	if err := r.describeKernels(st); err != nil {
+		return err
+	}
+	r.describeMesaKernels()
+	ends := map[uint64]uint64{}
+	for _, s := range r.Symbols {
+		if s.Section == Text {
+			ends[s.Offset] = max(ends[s.Offset], s.Offset+s.Size)
+		}
+	}
+	for _, k := range r.Kernels {
+		k.ReadDescriptor(st, &k.RawDescriptor)
+		end := ends[k.EntryOffset]
+		if k.RawHeader != nil {
+			end = ends[k.DescriptorOffset]
+		}
+		k.CodeSize = int(max(end, k.EntryOffset) - k.EntryOffset)
+	}
+	r.adoptModes()
+	return nil
+}
+
+func (r *reader) describeKernels(st *amdgpu.GCNSubtarget) error {
 	described, err := r.readMetadata(st)
 	if err != nil {
 		return err
 	}
+	found := map[string]*Kernel{}
+	for _, k := range r.Kernels {
+		found[k.Name] = k
+	}
+	for _, description := range described {
+		if k := found[description.Name]; k != nil {
+			k.Kernel = *description
+		} else if description.Name != "" { // LLVM describes an unnamed kernel as "", and calls its symbol something else
+			return &Error{Symbol: description.Name, Reason: "the metadata describes this kernel, but it is missing"}
+		}
+	}
+	return nil
+}
+
+// readDescriptorKernels finds kernels by their descriptors' symbols.
+func (r *reader) readDescriptorKernels(*amdgpu.GCNSubtarget) error {
 	entries := map[uint64]Reloc{}
 	for _, reloc := range r.Relocs {
 		if reloc.Type == Rel64 {
 			entries[reloc.Offset] = reloc
 		}
 	}
-	codeSizes := map[uint64]uint64{}
-	for _, s := range r.Symbols {
-		if s.Type == elf.STT_FUNC && s.Section == Text {
-			codeSizes[s.Offset] = max(codeSizes[s.Offset], s.Size)
-		}
-	}
-	found := map[string]*Kernel{}
+	seen := map[string]bool{}
 	for i := range r.Symbols {
 		s := &r.Symbols[i]
 		name, isDescriptor := strings.CutSuffix(s.Name, abi.DescriptorSuffix)
-		if !isDescriptor || s.Type != elf.STT_OBJECT || !s.Section.takesRoom() || found[name] != nil {
+		if !isDescriptor || s.Type != elf.STT_OBJECT || !s.Section.takesRoom() || seen[name] {
 			continue
 		}
-		k := &Kernel{Kernel: abi.Kernel{Name: name}}
-		if err := r.readDescriptor(k, s, entries); err != nil {
+		seen[name] = true
+		if err := r.readDescriptor(&Kernel{Kernel: abi.Kernel{Name: name}}, s, entries); err != nil {
 			return err
 		}
-		found[name], r.Kernels = k, append(r.Kernels, k)
 	}
-	for _, description := range described {
-		k := found[description.Name]
-		if k == nil && description.Name == "" {
-			continue // LLVM describes an unnamed kernel as ".kd", and calls its symbol something else
-		} else if k == nil {
-			return &Error{Symbol: description.Name + abi.DescriptorSuffix, Reason: "the metadata names it, but it is missing"}
-		}
-		k.Kernel = *description
-	}
-	for _, k := range r.Kernels {
-		k.ReadDescriptor(st, &k.RawDescriptor)
-		k.CodeSize = int(codeSizes[k.EntryOffset])
-	}
-	r.adoptModes()
 	return nil
 }
 
@@ -67,18 +95,24 @@ func (r *reader) readDescriptor(k *Kernel, s *Symbol, entries map[uint64]Reloc) 
 		return s.errorf("the kernel descriptor is cut short")
 	}
 	copy(k.RawDescriptor[:], region.Bytes[s.Offset-region.Offset:])
-	field := k.RawDescriptor[kd.EntryOffset:]
 	if reloc, ok := entries[s.Offset+kd.EntryOffset]; ok {
 		code := &r.Symbols[reloc.Symbol]
 		if code.Section != Text {
 			return s.errorf("the kernel's code is not in this object")
 		}
-		reloc.apply(field, reloc.Offset, code.Offset)
+		reloc.apply(k.RawDescriptor[kd.EntryOffset:], reloc.Offset, code.Offset)
 	}
-	k.DescriptorOffset, k.EntryOffset = s.Offset, s.Offset+le.Uint64(field)
+	return r.addKernel(k, s)
+}
+
+// addKernel adds a kernel whose descriptor is, or stands for what is, at s.
+func (r *reader) addKernel(k *Kernel, s *Symbol) error {
+	k.DescriptorOffset, k.EntryOffset = s.Offset, s.Offset+le.Uint64(k.RawDescriptor[kd.EntryOffset:])
 	if code := r.regionAt(k.EntryOffset, 4); code == nil || code.Kind != Text {
 		return s.errorf("the kernel's entry point lies outside the code")
 	}
+	k.ArgsUnknown = true
+	r.Kernels = append(r.Kernels, k)
 	return nil
 }
 
@@ -102,13 +136,13 @@ func (r *reader) adoptModes() {
 
 func (r *reader) readMetadata(st *amdgpu.GCNSubtarget) ([]*abi.Kernel, error) {
 	for i := range r.sections {
-		if s := &r.sections[i]; s.is(elf.SHT_NOTE) {
+		if s := &r.sections[i]; s.is(elf.SHT_NOTE) && r.Target.OS() == amdgpu.AMDHSA {
 			if err := r.readNotes(s.bytes); err != nil {
 				return nil, err
 			}
 		}
 	}
-	var m abi.Metadata
+	m := abi.Metadata{Version: r.Version}
 	for _, note := range r.Metadata {
 		if err := m.Decode(note, st); err != nil {
 			return nil, errorf("%v", err)
@@ -122,13 +156,17 @@ func (r *reader) readNotes(notes []byte) error {
 	if err := r.spend(len(notes)); err != nil {
 		return err
 	}
+	wanted := noteMetadata
+	if r.Version == abi.V2 {
+		wanted = noteMetadataV2
+	}
 	for len(notes) >= noteHeaderSize {
 		ownerSize, size, typ := uint64(le.Uint32(notes)), uint64(le.Uint32(notes[4:])), le.Uint32(notes[8:])
 		start := noteHeaderSize + alignUp(ownerSize, 4)
 		if !within(start, size, uint64(len(notes))) {
 			return errorf("a note is cut short")
 		}
-		if typ == noteMetadata && string(notes[noteHeaderSize:][:ownerSize]) == noteOwner {
+		if typ == wanted.typ && string(notes[noteHeaderSize:][:ownerSize]) == wanted.owner {
 			r.Metadata = append(r.Metadata, notes[start:][:size])
 		}
 		notes = notes[min(start+alignUp(size, 4), uint64(len(notes))):]

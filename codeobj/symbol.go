@@ -33,10 +33,13 @@ func (s Section) takesRoom() bool  { return s >= Text && s <= BSS }
 // A SymbolID is an index into the Symbols of a Builder or a File.
 type SymbolID int32
 
+// KernelSymbol is the type of a kernel's symbol if an abi.Header precedes its code.
+const KernelSymbol elf.SymType = 10
+
 // A Symbol names a function or a variable.
 type Symbol struct {
 	Name       string
-	Type       elf.SymType // STT_FUNC, STT_OBJECT or STT_NOTYPE
+	Type       elf.SymType // STT_FUNC, STT_OBJECT, STT_NOTYPE or KernelSymbol
 	Binding    elf.SymBind // STB_LOCAL, STB_GLOBAL or STB_WEAK
 	Visibility elf.SymVis
 	Section    Section

@@ -30,6 +30,7 @@ const (
 	partRelText
 	partRelROData
 	partRelData
+	partConfig
 	partSymTab
 	partStrTab
 	partShStrTab
@@ -64,10 +65,11 @@ var parts = [numParts]struct {
 	partRelaText:   {".rela.text", elf.SHT_RELA, elf.SHF_INFO_LINK, 8, relaSize, partSymTab, partText},
 	partRelaROData: {".rela.rodata", elf.SHT_RELA, elf.SHF_INFO_LINK, 8, relaSize, partSymTab, partROData},
 	partRelaData:   {".rela.data", elf.SHT_RELA, elf.SHF_INFO_LINK, 8, relaSize, partSymTab, partData},
-	partRelText:    {".rel.text", elf.SHT_REL, elf.SHF_INFO_LINK, 8, relSize, partSymTab, partText},
-	partRelROData:  {".rel.rodata", elf.SHT_REL, elf.SHF_INFO_LINK, 8, relSize, partSymTab, partROData},
-	partRelData:    {".rel.data", elf.SHT_REL, elf.SHF_INFO_LINK, 8, relSize, partSymTab, partData},
-	partSymTab:     {".symtab", elf.SHT_SYMTAB, 0, 8, symbolSize, partStrTab, 0},
+	partRelText:    {".rel.text", elf.SHT_REL, elf.SHF_INFO_LINK, 8, 0, partSymTab, partText},
+	partRelROData:  {".rel.rodata", elf.SHT_REL, elf.SHF_INFO_LINK, 8, 0, partSymTab, partROData},
+	partRelData:    {".rel.data", elf.SHT_REL, elf.SHF_INFO_LINK, 8, 0, partSymTab, partData},
+	partConfig:     {configSection, elf.SHT_PROGBITS, 0, 4, 0, 0, 0},
+	partSymTab:     {".symtab", elf.SHT_SYMTAB, 0, 8, 0, partStrTab, 0},
 	partStrTab:     {".strtab", elf.SHT_STRTAB, 0, 1, 0, 0, 0},
 	partShStrTab:   {".shstrtab", elf.SHT_STRTAB, 0, 1, 0, 0, 0},
 }
@@ -85,12 +87,13 @@ type placement struct {
 // A writer makes one file in three steps: it measures every part, lays the parts out, and fills a buffer of the exact size.
 type writer struct {
 	*Builder
+	class    class
 	loadable bool
 	place    [numParts]placement
 	segments int
 	out      []byte
 
-	metadata []byte
+	notes    []byte
 	order    []SymbolID // of .symtab: the local symbols come first
 	exported []SymbolID // of .dynsym
 	index    []uint32   // of each symbol in .symtab
@@ -104,10 +107,12 @@ func (b *Builder) write(loadable bool, steps func(*writer) error) ([]byte, error
 	}
 	w := writers.Get().(*writer)
 	defer func() {
-		*w = writer{metadata: w.metadata[:0], order: w.order[:0], exported: w.exported[:0], index: w.index[:0]}
+		*w = writer{notes: w.notes[:0], order: w.order[:0], exported: w.exported[:0], index: w.index[:0]}
 		writers.Put(w)
 	}()
-	w.Builder, w.loadable = b, loadable
+	if w.Builder, w.loadable, w.class = b, loadable, class64; b.chip() == nil {
+		w.class = class32
+	}
 	w.measureContents()
 	if err := steps(w); err != nil {
 		return nil, err
@@ -124,7 +129,7 @@ func (w *writer) writeRelocatable() error {
 		first = partRelText // Mesa and PAL find the addend in the field
 	}
 	for _, r := range w.Relocs {
-		w.grow(first+part(r.Section-Text), parts[first].entrySize)
+		w.grow(first+part(r.Section-Text), w.entrySize(first))
 	}
 	w.layOut()
 	w.writeContents()
@@ -133,7 +138,11 @@ func (w *writer) writeRelocatable() error {
 		next[s] = w.bytes(first + part(s-Text))
 	}
 	for _, r := range w.Relocs {
-		next[r.Section] = next[r.Section].u64(r.Offset).u64(elf.R_INFO(w.index[r.Symbol], uint32(r.Type)))
+		info := elf.R_INFO(w.index[r.Symbol], uint32(r.Type))
+		if w.class == class32 {
+			info = uint64(elf.R_INFO32(w.index[r.Symbol], uint32(r.Type)))
+		}
+		next[r.Section] = w.class.word(next[r.Section], r.Offset, info)
 		if first == partRelaText {
 			next[r.Section] = next[r.Section].u64(uint64(r.Addend))
 			continue
@@ -144,6 +153,16 @@ func (w *writer) writeRelocatable() error {
 		}
 	}
 	return nil
+}
+
+func (w *writer) entrySize(p part) uint64 {
+	switch parts[p].typ {
+	case elf.SHT_REL:
+		return w.class.rel
+	case elf.SHT_SYMTAB:
+		return w.class.symbol
+	}
+	return parts[p].entrySize
 }
 
 // grow adds a part to the file, or makes it larger.
@@ -162,8 +181,11 @@ func (w *writer) isLocal(s *Symbol) bool {
 
 // measureContents sizes the parts that both kinds of file have.
 func (w *writer) measureContents() {
-	if w.metadata = w.appendMetadata(w.metadata); len(w.metadata) > 0 {
-		w.grow(partNote, noteHeaderSize+alignUp(uint64(len(noteOwner)), 4)+alignUp(uint64(len(w.metadata)), 4))
+	if w.notes = w.appendNotes(w.notes); len(w.notes) > 0 {
+		w.grow(partNote, uint64(len(w.notes)))
+	}
+	if len(w.Config) > 0 {
+		w.grow(partConfig, uint64(len(w.Config)))
 	}
 	for s := Text; s <= BSS; s++ {
 		if c := &w.Sections[s]; c.size() > 0 || s == Text {
@@ -176,7 +198,7 @@ func (w *writer) measureContents() {
 	text.size, text.align = alignUp(text.size, align)+padding, max(text.align, align)
 
 	w.index = append(w.index, make([]uint32, len(w.Symbols))...)
-	w.grow(partSymTab, symbolSize)
+	w.grow(partSymTab, w.class.symbol)
 	w.grow(partStrTab, 1)
 	w.measureSymbols(true)
 	w.place[partSymTab].info = uint32(len(w.order) + 1)
@@ -191,7 +213,7 @@ func (w *writer) measureSymbols(local bool) {
 		}
 		w.order = append(w.order, SymbolID(id))
 		w.index[id] = uint32(len(w.order))
-		w.grow(partSymTab, symbolSize)
+		w.grow(partSymTab, w.class.symbol)
 		w.grow(partStrTab, uint64(len(s.Name)+1))
 		if s.Section.takesRoom() {
 			w.grow(partOf[s.Section], 0)
@@ -212,7 +234,7 @@ func (w *writer) layOut() {
 			sections++
 		}
 	}
-	offset := uint64(fileHeaderSize + w.segments*programHeaderSize)
+	offset := w.class.fileHeader + uint64(w.segments)*programHeaderSize
 	access, shift := readOnly, uint64(0)
 	for p := range numParts {
 		pl, flags := &w.place[p], parts[p].flags
@@ -232,9 +254,9 @@ func (w *writer) layOut() {
 		}
 	}
 	offset = alignUp(offset, 8)
-	w.out = make([]byte, offset+uint64(sections)*sectionHeaderSize)
+	w.out = make([]byte, offset+uint64(sections)*w.class.sectionHeader)
 	w.writeFileHeader(offset, sections)
-	w.writeSectionHeaders(w.out[offset+sectionHeaderSize:])
+	w.writeSectionHeaders(w.out[offset+w.class.sectionHeader:])
 }
 
 func (w *writer) segmentAlign(access elf.SectionFlag) uint64 {
@@ -250,7 +272,7 @@ func (w *writer) segmentAlign(access elf.SectionFlag) uint64 {
 func (w *writer) writeFileHeader(sectionTable uint64, sections uint16) {
 	os := w.Target.OS()
 	copy(w.out, elf.ELFMAG)
-	w.out[elf.EI_CLASS] = byte(elf.ELFCLASS64)
+	w.out[elf.EI_CLASS] = byte(w.class.Class)
 	w.out[elf.EI_DATA] = byte(elf.ELFDATA2LSB)
 	w.out[elf.EI_VERSION] = byte(elf.EV_CURRENT)
 	w.out[elf.EI_OSABI] = byte(osABIs[os])
@@ -261,9 +283,10 @@ func (w *writer) writeFileHeader(sectionTable uint64, sections uint16) {
 	if w.loadable {
 		typ, programTable, programEntry = elf.ET_DYN, fileHeaderSize, programHeaderSize
 	}
-	record(w.out[elf.EI_NIDENT:]).u16(uint16(typ)).u16(uint16(elf.EM_AMDGPU)).u32(uint32(elf.EV_CURRENT)).
-		u64(0).u64(programTable).u64(sectionTable).u32(headerFlags(w.chip(), os)).u16(fileHeaderSize).
-		u16(programEntry).u16(uint16(w.segments)).u16(sectionHeaderSize).u16(sections).u16(w.place[partShStrTab].index)
+	r := record(w.out[elf.EI_NIDENT:]).u16(uint16(typ)).u16(uint16(elf.EM_AMDGPU)).u32(uint32(elf.EV_CURRENT))
+	w.class.word(r, 0, programTable, sectionTable).u32(headerFlags(w.Target, w.CodeObjectVersion())).
+		u16(uint16(w.class.fileHeader)).u16(programEntry).u16(uint16(w.segments)).
+		u16(uint16(w.class.sectionHeader)).u16(sections).u16(w.place[partShStrTab].index)
 }
 
 func (w *writer) writeSectionHeaders(r record) {
@@ -271,21 +294,18 @@ func (w *writer) writeSectionHeaders(r record) {
 	for p := range numParts {
 		pl, kind := &w.place[p], &parts[p]
 		if pl.wanted {
-			r = r.u32(names.add(kind.name)).u32(uint32(kind.typ)).u64(uint64(kind.flags)).
-				u64(pl.address).u64(pl.offset).u64(pl.size).
-				u32(uint32(w.place[kind.link].index)).u32(pl.info + uint32(w.place[kind.info].index)).
-				u64(pl.align).u64(kind.entrySize)
+			r = r.u32(names.add(kind.name)).u32(uint32(kind.typ))
+			r = w.class.word(r, uint64(kind.flags), pl.address, pl.offset, pl.size)
+			r = r.u32(uint32(w.place[kind.link].index)).u32(pl.info + uint32(w.place[kind.info].index))
+			r = w.class.word(r, pl.align, w.entrySize(p))
 		}
 	}
 }
 
 // writeContents fills the parts that measureContents sized.
 func (w *writer) writeContents() {
-	if len(w.metadata) > 0 {
-		r := w.bytes(partNote).u32(uint32(len(noteOwner))).u32(uint32(len(w.metadata))).u32(noteMetadata)
-		copy(r, noteOwner)
-		copy(r[alignUp(uint64(len(noteOwner)), 4):], w.metadata)
-	}
+	copy(w.bytes(partNote), w.notes)
+	copy(w.bytes(partConfig), w.Config)
 	for s := Text; s <= Data; s++ {
 		copy(w.bytes(partOf[s]), w.Sections[s].Bytes)
 	}
@@ -296,7 +316,7 @@ func (w *writer) writeContents() {
 }
 
 func (w *writer) writeSymbols(table part, list []SymbolID) {
-	r := w.bytes(table)[symbolSize:]
+	r := w.bytes(table)[w.class.symbol:]
 	names := stringTable{bytes: w.bytes(parts[table].link)}
 	for _, id := range list {
 		s := &w.Symbols[id]
@@ -309,8 +329,12 @@ func (w *writer) writeSymbols(table part, list []SymbolID) {
 		} else if s.Section != Undefined {
 			section = w.place[partOf[s.Section]].index
 		}
-		r = r.u32(names.add(s.Name)).u8(elf.ST_INFO(binding, s.Type)).u8(uint8(s.Visibility)).u16(section).
-			u64(w.address(s.Section, s.Offset)).u64(s.Size)
+		if r = r.u32(names.add(s.Name)); w.class == class32 {
+			r = w.class.word(r, s.Offset, s.Size)
+		}
+		if r = r.u8(elf.ST_INFO(binding, s.Type)).u8(uint8(s.Visibility)).u16(section); w.class == class64 {
+			r = w.class.word(r, w.address(s.Section, s.Offset), s.Size)
+		}
 	}
 }
 

@@ -1,4 +1,4 @@
-// Package kd knows the bits of the 64-byte HSA kernel descriptor.
+// Package kd knows the bits of the 64-byte HSA kernel descriptor, and of the amd_kernel_code_t before it.
 package kd
 
 import (
@@ -39,6 +39,7 @@ const (
 
 	VGPRBlocks      Field = rsrc1 | 0*bit | 6
 	SGPRBlocks      Field = rsrc1 | 6*bit | 4
+	RegisterBlocks  Field = rsrc1 | 0*bit | 10 // both of those
 	RoundMode32     Field = rsrc1 | 12*bit | 2
 	RoundMode64     Field = rsrc1 | 14*bit | 2
 	DenormMode32    Field = rsrc1 | 16*bit | 2
@@ -58,6 +59,8 @@ const (
 	WorkgroupIDZ   Field = rsrc2 | 9*bit | 1
 	WorkgroupInfo  Field = rsrc2 | 10*bit | 1
 	WorkItemIDs    Field = rsrc2 | 11*bit | 2
+
+	LDSBlocks Field = rsrc2 | 15*bit | 9 // zero in a descriptor
 
 	TrapInvalidOp       Field = rsrc2 | 24*bit | 1
 	TrapDenormalSource  Field = rsrc2 | 25*bit | 1

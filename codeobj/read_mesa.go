@@ -1,0 +1,113 @@
+package codeobj
+
+import (
+	"cmp"
+	"debug/elf"
+	"slices"
+
+	"github.com/wavec/wavec/abi"
+	"github.com/wavec/wavec/amdgpu"
+	"github.com/wavec/wavec/internal/kd"
+)
+
+const (
+	configSection = ".AMDGPU.config"
+	settingSize   = 8
+)
+
+// readConfigs gives the blocks of .AMDGPU.config to the functions, in the order of their addresses.
+func (r *reader) readConfigs() error {
+	for i := range r.sections {
+		s := &r.sections[i]
+		if !s.is(elf.SHT_PROGBITS) || s.kind != Undefined {
+			continue
+		}
+		if name, err := r.name(uint32(r.header.Shstrndx), s.Name); err != nil {
+			return err
+		} else if name == configSection {
+			r.RawConfig = s.bytes
+		}
+	}
+	var functions []*Symbol
+	for i := range r.Symbols {
+		if s := &r.Symbols[i]; s.Section == Text && (s.Type == elf.STT_FUNC || s.Type == KernelSymbol) {
+			functions = append(functions, s)
+		}
+	}
+	slices.SortStableFunc(functions, func(a, b *Symbol) int { return cmp.Compare(a.Offset, b.Offset) })
+	functions = slices.CompactFunc(functions, func(a, b *Symbol) bool { return a.Offset == b.Offset })
+	var block abi.Config
+	for rest := r.RawConfig; len(rest) >= settingSize && len(r.Programs) < len(functions); rest = rest[settingSize:] {
+		setting := abi.Setting{Register: abi.ConfigRegister(le.Uint32(rest)), Value: le.Uint32(rest[4:])}
+		if block = append(block, setting); endsBlock(block, rest[settingSize:], r.class == class32) {
+			s := functions[len(r.Programs)]
+			r.Programs, block = append(r.Programs, Program{Name: s.Name, Offset: s.Offset, Size: s.Size, Config: block}), nil
+		}
+	}
+	return nil
+}
+
+// endsBlock reports whether a block is complete. Every function has the same last register on GCN, and on R600 the same
+// second one, which a compute program follows with its LDS size.
+func endsBlock(block abi.Config, rest []byte, r600 bool) bool {
+	const r600LDSAlloc = 0x288e8
+	if r600 {
+		return len(block) >= 2 && (len(rest) < settingSize || le.Uint32(rest) != r600LDSAlloc)
+	}
+	return block[len(block)-1].Register == abi.SpilledVGPRs
+}
+
+// readHeaderKernels finds the kernels of mesa3d and of code object v2, by the type of their symbols.
+func (r *reader) readHeaderKernels(st *amdgpu.GCNSubtarget) error {
+	seen := map[string]bool{}
+	for i := range r.Symbols {
+		s := &r.Symbols[i]
+		if s.Type != KernelSymbol || !s.Section.takesRoom() || seen[s.Name] {
+			continue
+		}
+		seen[s.Name] = true
+		size := uint64(len(abi.Header{}))
+		region := r.regionAt(s.Offset, size)
+		if region == nil || region.Bytes == nil {
+			return s.errorf("the kernel's header is cut short")
+		}
+		k := &Kernel{Kernel: abi.Kernel{Name: s.Name}, RawHeader: (*abi.Header)(region.Bytes[s.Offset-region.Offset:])}
+		k.RawDescriptor = k.RawHeader.Descriptor(st)
+		if err := r.addKernel(k, s); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readConfigKernels finds the kernels of the unknown OS, of which only the registers' values tell.
+func (r *reader) readConfigKernels(st *amdgpu.GCNSubtarget) error {
+	for _, p := range r.Programs {
+		if d, isKernel := p.Config.Descriptor(st); isKernel {
+			k := &Kernel{Kernel: abi.Kernel{Name: p.Name}, RawDescriptor: d}
+			if err := r.addKernel(k, &Symbol{Name: p.Name, Offset: p.Offset}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// describeMesaKernels adds what headers and configuration blocks hold beyond a descriptor.
+func (r *reader) describeMesaKernels() {
+	configs := map[uint64]abi.Config{}
+	for _, p := range r.Programs {
+		configs[p.Offset] = p.Config
+	}
+	for _, k := range r.Kernels {
+		if h := (*kd.Header)(k.RawHeader); h != nil {
+			k.SGPRs, k.VGPRs = int(kd.HeaderSGPRs.Get(h)), int(kd.HeaderVGPRs.Get(h))
+		}
+		if config := configs[k.DescriptorOffset]; config != nil {
+			sgprs, _ := config.Lookup(abi.SpilledSGPRs)
+			vgprs, _ := config.Lookup(abi.SpilledVGPRs)
+			k.SGPRSpills, k.VGPRSpills = int(sgprs), int(vgprs)
+		}
+		k.ArgStyle = abi.ArgStyleOf(r.Target)
+	}
+}
