@@ -29,7 +29,7 @@ func sample(t testing.TB, name string) []byte {
 	return src
 }
 
-var samples = []string{"syntax.ll", "intrinsics.ll", "typed.ll"}
+var samples = []string{"syntax.ll", "intrinsics.ll", "typed.ll", "legacy.ll"}
 
 func parse(t testing.TB, src []byte) *ssa.Module {
 	t.Helper()

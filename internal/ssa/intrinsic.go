@@ -17,18 +17,26 @@ func IntrinsicNamed(name string) Intrinsic {
 	return 0
 }
 
-// Name returns what follows "llvm.amdgcn.".
+// Name returns what follows "llvm.amdgcn.", or for R600's what follows "llvm.".
 func (i Intrinsic) Name() string { return intrinsicTable[i].name }
 
 func (i Intrinsic) String() string {
 	if i >= NumIntrinsics {
 		return "unknown intrinsic"
 	}
+	if i >= IntrR600Cube {
+		return "llvm." + i.Name()
+	}
 	return "llvm.amdgcn." + i.Name()
 }
 
 // Op returns Machine, MachineLanes or MachineEffect.
 func (i Intrinsic) Op() Op { return intrinsicTable[i].op }
+
+// OnlyReads reports whether a MachineEffect changes nothing, and so may go if its result is not used.
+func (i Intrinsic) OnlyReads() bool {
+	return i >= IntrImageSample && i <= IntrImageMSAALoadX || i == IntrImageBVHIntersectRay || i == IntrLiveMask || i == IntrLDSDirectLoad
+}
 
 // Signature returns the types that the intrinsic gives and takes.
 func (i Intrinsic) Signature() Signature { return intrinsicTable[i].signature }

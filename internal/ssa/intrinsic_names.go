@@ -297,5 +297,90 @@ const (
 	IntrSchedGroupBarrier
 	IntrIglpOpt
 
+	// Graphics.
+
+	IntrInterpMov
+	IntrInterpP1
+	IntrInterpP2
+	IntrInterpP1F16
+	IntrInterpP2F16
+	IntrInterpInregP10
+	IntrInterpInregP2
+	IntrInterpInregP10F16
+	IntrInterpInregP2F16
+	IntrInterpP10RtzF16
+	IntrInterpP2RtzF16
+	IntrLDSParamLoad
+	IntrLDSDirectLoad
+	IntrExp
+	IntrExpCompr
+	IntrExpRow
+	IntrKill
+	IntrWQMDemote
+	IntrPSLive
+	IntrLiveMask
+	IntrWQM
+	IntrSoftwqm
+	IntrStrictWQM
+	IntrWQMVote
+	IntrInitExec
+	IntrInitExecFromInput
+	IntrImplicitBufferPtr
+	IntrSWaitEventExportReady
+	IntrDSAddGSRegRtn
+	IntrDSSubGSRegRtn
+	IntrGlobalAtomicOrderedAddB64
+
+	// Images: see Image.
+
+	IntrImageSample
+	IntrImageGather4
+	IntrImageGetlod
+	IntrImageGetresinfo
+	IntrImageLoad
+	IntrImageMSAALoad
+	IntrImageMSAALoadX
+	IntrImageStore
+	IntrImageAtomicSwap
+	IntrImageAtomicCmpswap
+	IntrImageAtomicAdd
+	IntrImageAtomicSub
+	IntrImageAtomicSmin
+	IntrImageAtomicUmin
+	IntrImageAtomicSmax
+	IntrImageAtomicUmax
+	IntrImageAtomicAnd
+	IntrImageAtomicOr
+	IntrImageAtomicXor
+	IntrImageAtomicInc
+	IntrImageAtomicDec
+	IntrImageAtomicFmin
+	IntrImageAtomicFmax
+	IntrImageAtomicAddFlt
+	IntrImageAtomicMinFlt
+	IntrImageAtomicMaxFlt
+	IntrImageAtomicPkAddF16
+	IntrImageAtomicPkAddBf16
+	IntrImageBVHIntersectRay
+
+	// Named after llvm.r600.
+
+	IntrR600Cube
+	IntrR600Dot4
+	IntrR600Kill
+	IntrR600RATStoreTyped
+	IntrR600StoreSwizzle
+	IntrR600StoreStreamOutput
+	IntrR600Tex
+	IntrR600Texc
+	IntrR600Txl
+	IntrR600Txlc
+	IntrR600Txb
+	IntrR600Txbc
+	IntrR600Txf
+	IntrR600Txq
+	IntrR600Ddx
+	IntrR600Ddy
+
 	NumIntrinsics
 )

@@ -178,6 +178,9 @@ const (
 
 	WorkItemID  // Aux: the axis
 	WorkGroupID // Aux: the axis
+	// GridSize is llvm.r600.read.{ngroups,global.size,local.size}; Aux: 3 times
+	// which of those, plus the axis. That is its dword in the 36-byte argument prefix.
+	GridSize
 	DispatchPtr
 	QueuePtr
 	KernargPtr

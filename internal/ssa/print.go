@@ -151,6 +151,9 @@ func (p *printer) details(in *Inst) []string {
 	case Reduce:
 		return one("by %v", Op(in.Aux))
 	case Machine, MachineLanes, MachineEffect:
+		if image, ok := in.Image(); ok {
+			return one("%v", image)
+		}
 		return one("%v", Intrinsic(in.Aux))
 	case Unsupported:
 		return one("%s", p.text(in.Aux))

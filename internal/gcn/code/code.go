@@ -64,7 +64,10 @@ type Program struct {
 	Insts  []isa.Inst
 	Blocks []Block
 	Relocs []Reloc
-	Kernel bool
+	Kernel bool // or a shader: the hardware starts it
+	// Shader says that the driver may join other code before and after it. A block
+	// with no Branch whose last instruction does not end the program runs into what follows.
+	Shader bool
 	// LongBranch is an SGPR pair that holds nothing between blocks. A function too small to need long branches has none.
 	LongBranch isa.Operand
 }

@@ -24,6 +24,12 @@ func (p *Program) Exit(b BlockID) isa.Op {
 	return 0
 }
 
+// RunsOn reports whether b ends a part of a shader, and the wave goes on to the next part.
+func (p *Program) RunsOn(b BlockID) bool {
+	block := &p.Blocks[b]
+	return p.Shader && block.Branch == 0 && (block.First == block.End || !p.Insts[block.End-1].Op.Info().Has(isa.Terminator))
+}
+
 // Opposite returns the branch that is taken exactly when op is not, or 0.
 func Opposite(op isa.Op) isa.Op {
 	for _, pair := range [...][2]isa.Op{

@@ -32,6 +32,12 @@ const (
 	longestNop       = 8 // in wait states, on every generation
 )
 
+func (h *Pass) nops(at uint32, waitStates int) {
+	for ; waitStates > 0; waitStates -= longestNop {
+		h.editor.Insert(at, isa.Inst{Op: isa.SNop, Imm: int32(min(waitStates, longestNop) - 1)})
+	}
+}
+
 func (h *Pass) stepGCN(at uint32, in *isa.Inst, info *isa.Info) {
 	if len(h.now.recent) > 0 {
 		need, ends := 0, h.ends(in, info)
@@ -44,9 +50,7 @@ func (h *Pass) stepGCN(at uint32, in *isa.Inst, info *isa.Info) {
 				need = max(need, int(r.until-r.age)-1)
 			}
 		}
-		for left := need; left > 0; left -= longestNop {
-			h.editor.Insert(at, isa.Inst{Op: isa.SNop, Imm: int32(min(left, longestNop) - 1)})
-		}
+		h.nops(at, need)
 		if in.Op == isa.SNop {
 			need += int(in.Imm) % longestNop
 		}

@@ -52,6 +52,9 @@ func (h *Pass) Run(p *code.Program, c *chip.GCN) {
 	if c.XNACK().MayBeOn() {
 		h.breakClauses()
 	}
+	if c.Has(chip.RequiredExportPriority) {
+		h.prioritiseExports()
+	}
 	for len(h.tops) < len(p.Blocks) {
 		h.tops = append(h.tops, state{})
 	}
@@ -71,6 +74,8 @@ func (h *Pass) Walk(b code.BlockID) {
 	h.now = state{append(h.now.recent[:0], top.recent...), top.events}
 	if b == 0 && !h.p.Kernel {
 		h.arriveFromElsewhere()
+	} else if b == 0 && h.p.Shader {
+		h.now.valuReads = ordinary() // which an earlier part cannot undo
 	}
 	for at := block.First; at < block.End; at++ {
 		if in := &h.p.Insts[at]; in.Op != code.Wait {
@@ -81,6 +86,22 @@ func (h *Pass) Walk(b code.BlockID) {
 		h.exit = isa.Inst{Op: exit}
 		h.step(block.End, &h.exit)
 	}
+	if h.p.RunsOn(b) {
+		h.settle(block.End)
+	}
+}
+
+// settle ends every hazard that has begun, so that any code may follow.
+func (h *Pass) settle(at uint32) {
+	if h.chip.Has(chip.NoDataDepHazard) {
+		h.settleRDNA(at)
+		return
+	}
+	need := 0
+	for _, r := range h.now.recent {
+		need = max(need, int(r.until-r.age))
+	}
+	h.nops(at, need)
 }
 
 func (h *Pass) step(at uint32, in *isa.Inst) {

@@ -31,6 +31,7 @@ const unknown = ^code.BlockID(0)
 func (l *Pass) Run(p *code.Program, c *chip.GCN) {
 	l.p = p
 	l.freeEntry()
+	l.joinSeams()
 	l.thread()
 	l.dropUnreached()
 	l.dropSkips()
@@ -52,6 +53,20 @@ func (l *Pass) freeEntry() {
 		l.blocks[i].Next++
 	}
 	l.p.Blocks = append(l.p.Blocks[:0], l.blocks...)
+}
+
+// joinSeams leads every way into the next part of a shader through one last block.
+func (l *Pass) joinSeams() {
+	p, last := l.p, code.BlockID(len(l.p.Blocks))
+	if !p.Shader {
+		return
+	}
+	for b := range last {
+		if p.RunsOn(b) {
+			p.Blocks[b].Branch, p.Blocks[b].Taken = isa.SBranch, last
+		}
+	}
+	p.Blocks = append(p.Blocks, code.Block{})
 }
 
 // thread points each branch past the empty blocks that it would jump through.

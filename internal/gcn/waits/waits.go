@@ -64,6 +64,8 @@ func (w *Pass) Walk(b code.BlockID) {
 	w.need = noWait()
 	if b == 0 && !w.p.Kernel {
 		w.enterFunction()
+	} else if b == 0 && w.p.Shader && w.counter[stores] == storeCnt {
+		w.now.newest[stores] = 1 // of an earlier part
 	}
 	for at := block.First; at < block.End; at++ {
 		if in := &w.p.Insts[at]; in.Op == code.Wait {
@@ -76,6 +78,9 @@ func (w *Pass) Walk(b code.BlockID) {
 		w.branchOnVCC(block.End)
 	} else if block.Branch == isa.SCbranchExecz || block.Branch == isa.SCbranchExecnz {
 		w.step(block.End, &isa.Inst{Op: block.Branch})
+	}
+	if w.p.RunsOn(b) {
+		w.leave()
 	}
 	w.flush(block.End)
 }
@@ -96,6 +101,15 @@ func (w *Pass) enterFunction() {
 		}
 	}
 	w.now.staleVCCZ = w.chip.Gen() < chip.GFX10
+}
+
+// leave waits for all that other code cannot know of.
+func (w *Pass) leave() {
+	for q, c := range w.counter {
+		if c != storeCnt {
+			w.await(1 << q)
+		}
+	}
 }
 
 // await asks that the operations of a set of queues finish before the next instruction.
@@ -162,11 +176,7 @@ func (w *Pass) beforeSpecial(in *isa.Inst, info *isa.Info) {
 	}
 	switch in.Op {
 	case isa.SSetpcB64:
-		for q, c := range w.counter {
-			if c != storeCnt {
-				w.await(1 << q)
-			}
-		}
+		w.leave()
 	case isa.SBarrier:
 		if !w.chip.Has(chip.BackOffBarrier) && !w.chip.Has(chip.AutoWaitBeforeBarrier) {
 			w.await(allQueues)

@@ -65,10 +65,12 @@ func signatureOf(in *ssa.Inst) ssa.Signature {
 		return "void p5"
 	case ssa.ReadCycleCounter, ssa.DispatchID:
 		return "i64"
-	case ssa.WorkItemID, ssa.WorkGroupID, ssa.Aperture, ssa.WavefrontSize, ssa.GroupStaticSize:
+	case ssa.WorkItemID, ssa.WorkGroupID, ssa.GridSize, ssa.Aperture, ssa.WavefrontSize, ssa.GroupStaticSize:
 		return "i32"
-	case ssa.DispatchPtr, ssa.QueuePtr, ssa.KernargPtr, ssa.ImplicitArgPtr:
+	case ssa.DispatchPtr, ssa.QueuePtr, ssa.KernargPtr:
 		return "p4"
+	case ssa.ImplicitArgPtr: // R600 has an address space for it
+		return "ptr"
 	case ssa.IsShared, ssa.IsPrivate:
 		return "i1 p0"
 	case ssa.DivScale:

@@ -136,6 +136,9 @@ func (c *Verifier) wellTyped(v ssa.Value) bool {
 		return isScalar(x, ssa.KindPointer) && (isScalar(y, ssa.KindInt) || isScalar(y, ssa.KindPointer)) &&
 			c.allAre(args[1:], 2, y) && c.isPair(t, y, ssa.I1)
 	}
+	if image, ok := in.Image(); ok {
+		return c.fitsImage(image, t, args)
+	}
 	return c.matches(v, signatureOf(in)) && c.beyondSignature(in, x)
 }
 

@@ -20,6 +20,7 @@ const MaxDepth = 256
 type Builder struct {
 	Module *ssa.Module
 	Pos    ssa.Pos // of what is being built
+	Era    Era
 
 	names      map[string]Name
 	literals   map[string]ssa.Type // structs and arrays, by their members
@@ -28,6 +29,9 @@ type Builder struct {
 	intrinsics []intrinsic
 	function   function
 	verifier   verify.Verifier
+
+	namesKernels              bool // some function has the convention of a kernel
+	constructors, destructors []structor
 }
 
 // Name is what a global name stands for.
@@ -46,11 +50,12 @@ const (
 )
 
 // Run calls read to fill m, and returns the first fault in the input.
-func (b *Builder) Run(m *ssa.Module, read func()) (err error) {
+func (b *Builder) Run(m *ssa.Module, era Era, read func()) (err error) {
 	if b.names == nil {
 		b.names, b.literals = map[string]Name{}, map[string]ssa.Type{}
 	}
 	b.Module, b.Pos, b.shapes, b.intrinsics = m, 0, b.shapes[:0], b.intrinsics[:0]
+	b.Era, b.namesKernels, b.constructors, b.destructors = era, false, nil, nil
 	defer func() {
 		switch fault := recover().(type) {
 		case nil:
@@ -64,6 +69,8 @@ func (b *Builder) Run(m *ssa.Module, read func()) (err error) {
 		b.Module = nil
 	}()
 	read()
+	b.addStructorKernel("init", b.constructors)
+	b.addStructorKernel("fini", b.destructors)
 	return nil
 }
 

@@ -47,7 +47,9 @@ func own[T any](s []T) []T {
 }
 
 // BeginFunction starts the body of a function whose attributes have been set.
-func (b *Builder) BeginFunction(decl *ssa.Func) {
+func (b *Builder) BeginFunction(g *ssa.Global) {
+	decl := g.Func
+	b.upgradeConvention(g)
 	if decl.Conv == ssa.Kernel && (decl.Result.Type != ssa.Void || decl.Variadic) {
 		b.Fail("a kernel must return void and take a fixed number of arguments")
 	}

@@ -1,6 +1,7 @@
 package front
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/wavec/wavec/internal/ssa"
@@ -17,6 +18,7 @@ func (b *Builder) Declare(g ssa.Global) (ssa.Symbol, bool) {
 		b.bind(g.Name, Name{kind: specialName})
 		return 0, false
 	}
+	b.namesKernels = b.namesKernels || g.Func != nil && g.Func.Conv == ssa.Kernel
 	b.bind(g.Name, Name{symbolName, uint32(len(m.Symbols))})
 	m.Symbols = append(m.Symbols, g)
 	return ssa.Symbol(len(m.Symbols) - 1), true
@@ -88,29 +90,24 @@ func (b *Builder) EndInitialiser(s ssa.Symbol, value ssa.Value) {
 }
 
 // EndSpecial ends the initialiser of a variable that Declare did not make a symbol.
-func (b *Builder) EndSpecial(name string) {
-	for _, in := range b.function.Insts {
-		if in.Op != ssa.Addr {
-			continue
+func (b *Builder) EndSpecial(name string, value ssa.Value) {
+	switch name {
+	case "llvm.used", "llvm.compiler.used":
+		for _, in := range b.function.Insts {
+			if in.Op == ssa.Addr {
+				b.Module.Symbols[in.Aux].Used = true
+			}
 		}
-		switch name {
-		case "llvm.used", "llvm.compiler.used":
-			b.Module.Symbols[in.Aux].Used = true
-		case "llvm.global_ctors", "llvm.global_dtors":
-			b.Refuse("global constructors and destructors are not supported", "call them from a kernel")
-		}
+	case "llvm.global_ctors":
+		b.constructors = b.readStructors(value)
+	case "llvm.global_dtors":
+		b.destructors = b.readStructors(value)
+		slices.Reverse(b.destructors)
 	}
 }
 
 func (b *Builder) check(err error) {
 	if err != nil {
 		panic(err)
-	}
-}
-
-// CheckDataLayout refuses the numbering of address spaces that LLVM gave up in 2018.
-func (b *Builder) CheckDataLayout(layout string) {
-	if strings.Contains(layout, "p:32:32-p1:64:64-p2:64:64-p3:32:32-p4:64:64") {
-		b.Refuse("the data layout numbers the address spaces as LLVM 6 did", "make the IR with LLVM 7 or later")
 	}
 }

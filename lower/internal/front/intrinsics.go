@@ -88,22 +88,46 @@ func ruleFor(name string) rule {
 		return rule{rewrite: subvector}
 	case "is.constant", "allow.runtime.check", "allow.ubsan.check":
 		return rule{aux: boolean(name != "is.constant"), rewrite: constant}
+	case "arithmetic.fence": // which nothing is folded through
+		return rule{op: ssa.Canonicalize}
+	case "read_register":
+		return rule{rewrite: readRegister}
+	case "get.fpmode":
+		return rule{rewrite: floatMode}
+	case "returnaddress", "frameaddress":
+		return rule{rewrite: callerAddress}
 	case "objectsize":
 		return rule{rewrite: objectSize}
 	case "expect", "expect.with.probability", "launder.invariant.group", "strip.invariant.group", "ssa.copy", "annotation", "ptr.annotation":
 		return rule{rewrite: firstOperand}
 	case "lifetime.start", "lifetime.end", "assume", "dbg.value", "dbg.declare", "dbg.label", "dbg.assign", "dbg.addr",
-		"experimental.noalias.scope.decl", "invariant.start", "invariant.end", "donothing", "sideeffect", "prefetch",
+		"experimental.noalias.scope.decl", "invariant.start", "invariant.end", "donothing", "sideeffect", "prefetch", "prefetch.pf",
 		"var.annotation", "fake.use", "pseudoprobe":
 		return rule{rewrite: dropped}
 	}
-	if axis, ok := onAxis(name, "r600.read.tidig."); ok {
-		return rule{op: ssa.WorkItemID, aux: axis}
+	if rest, ok := strings.CutPrefix(name, "experimental.constrained."); ok {
+		return constrainedRule(rest)
 	}
-	if axis, ok := onAxis(name, "r600.read.tgid."); ok {
-		return rule{op: ssa.WorkGroupID, aux: axis}
+	return legacyRule(name)
+}
+
+// constrainedRule gives the plain operation, as no exception is ever raised.
+func constrainedRule(name string) rule {
+	op := sameName(strings.TrimSuffix(name, "s"), ssa.FAdd, ssa.SIToFP) // fcmps would signal
+	if r := ruleFor(name); r.op != ssa.Invalid && r.rewrite == 0 {
+		op = r.op
 	}
-	return rule{}
+	if op == ssa.Invalid {
+		return rule{}
+	}
+	return rule{op: op, rewrite: constrained}
+}
+
+func machineRule(i ssa.Intrinsic) rule {
+	if i == 0 || i.IsImage() {
+		return rule{}
+	}
+	return rule{op: i.Op(), aux: uint64(i)}
 }
 
 // sameName finds the operation from first to last that has the name, or else Invalid.
@@ -178,6 +202,10 @@ func targetRule(name string) rule {
 		return rule{rewrite: dropped}
 	case "wwm":
 		name = "strict.wwm"
+	case "s.buffer.load.u8", "s.buffer.load.u16":
+		name = "s.buffer.load"
+	case "global.load.tr":
+		return rule{op: ssa.MachineEffect, rewrite: transposed}
 	}
 	if rmw, ok := oldAtomic(name); ok {
 		return rule{aux: uint64(rmw), rewrite: atomic}
@@ -187,10 +215,13 @@ func targetRule(name string) rule {
 			return rule{op: i.Op(), aux: uint64(i), rewrite: resourceOperand}
 		}
 	}
-	if i := ssa.IntrinsicNamed(name); i != 0 {
-		return rule{op: i.Op(), aux: uint64(i)}
+	if r := machineRule(ssa.IntrinsicNamed(name)); r != (rule{}) {
+		return r
 	}
-	return rule{}
+	if strings.HasPrefix(name, "image.") {
+		return imageRule(name, oldImage)
+	}
+	return legacyRule("amdgcn." + name)
 }
 
 // oldAtomic knows the intrinsics that atomicrmw has replaced.

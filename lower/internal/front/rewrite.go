@@ -3,6 +3,7 @@ package front
 import (
 	"math/bits"
 	"slices"
+	"strings"
 
 	"github.com/wavec/wavec/internal/ssa"
 )
@@ -31,6 +32,31 @@ const (
 	makeResource
 	resourceOperand
 	atomic
+	constrained
+	transposed
+	readRegister
+	floatMode
+	callerAddress
+
+	workDim // the first of those in legacy.go
+	laneID
+	siExport
+	siLoadConst
+	siInterp
+	siConstant
+	siPack
+	siLoadInput
+	siBufferLoad
+	siTypedStore
+	siImage
+	oldImage
+	oldBuffer
+	oldTypedBuffer
+	oldKill
+	oldCube
+	oldDot
+	oldLerp
+	oldTexture
 )
 
 // call is a call of an intrinsic.
@@ -42,13 +68,14 @@ type call struct {
 	args   []ssa.Value
 }
 
-// CallIntrinsic returns the value of a call, or 0 if it has none. An operand that is metadata is 0 in args.
+// CallIntrinsic returns the value of a call, or 0 if it has none. An operand that is
+// metadata is 0 in args, and if it is or starts with a string, that is its Name in site.
 func (b *Builder) CallIntrinsic(name Name, flags ssa.Flags, site *ssa.CallSite, args []ssa.Value) ssa.Value {
 	c := call{b, b.intrinsics[name.index], site.Result.Type, flags &^ ssa.Tail, args}
 	if c.result != ssa.Void {
 		b.Sized(c.result)
 	}
-	if c.rewrite != unknown && c.rewrite != dropped && c.rewrite != constant && slices.Contains(args, 0) {
+	if c.rewrite != unknown && c.rewrite != dropped && c.rewrite != constant && c.rewrite != constrained && c.rewrite != readRegister && slices.Contains(args, 0) {
 		b.Fail("%s takes no metadata", c.name)
 	}
 	switch c.rewrite {
@@ -82,8 +109,25 @@ func (b *Builder) CallIntrinsic(name Name, flags ssa.Flags, site *ssa.CallSite, 
 		c.args = append([]ssa.Value{b.Undef(c.result)}, args...)
 	case resourceOperand:
 		c.resourceOperand()
+	case constrained:
+		return c.constrained(site.Args)
+	case transposed:
+		if c.aux = uint64(ssa.IntrGlobalLoadTrB64); c.result.Bits() == 16 {
+			c.aux = uint64(ssa.IntrGlobalLoadTrB128)
+		}
+	case readRegister:
+		c.arity(1)
+		return c.readRegister(site.Args[0].Name)
+	case floatMode: // the rounding, denormal, clamp, IEEE and exception bits of MODE
+		const mode, width, bits = 1, 19, 0x7f3ff
+		return c.emit(ssa.And, c.result, c.machine(ssa.IntrSGetreg, ssa.I32, c.i32(mode|(width-1)<<11)), c.i32(bits))
+	case callerAddress: // null says that it is not known
+		return b.Null(c.result)
 	case 0:
 	default:
+		if c.rewrite >= workDim {
+			return c.legacy()
+		}
 		return c.expand()
 	}
 	return b.Emit(c.op, c.result, c.flags, c.aux, c.args...)
@@ -132,6 +176,34 @@ func (c *call) memory(attrs []ssa.Parameter) {
 		c.flags |= ssa.Volatile
 	}
 	c.args = c.args[:3]
+}
+
+// constrained drops the metadata of an operation that may assume the default rounding.
+func (c *call) constrained(attrs []ssa.Parameter) ssa.Value {
+	for i, arg := range c.args {
+		if mode := attrs[i].Name; arg == 0 && strings.HasPrefix(mode, "round.") && mode != "round.dynamic" && mode != "round.tonearest" {
+			return c.unsupported(c.result, nil, "%s with the rounding %.40q is not supported", c.name, mode)
+		}
+	}
+	if c.op == ssa.FCmp {
+		c.arity(4)
+		c.aux = uint64(c.Pred(c.op, attrs[2].Name))
+	}
+	return c.Emit(c.op, c.result, c.flags, c.aux, slices.DeleteFunc(c.args, func(v ssa.Value) bool { return v == 0 })...)
+}
+
+func (c *call) readRegister(name string) ssa.Value {
+	if name != "exec" && name != "exec_lo" && name != "exec_hi" {
+		return c.unsupported(c.result, nil, "reading the register %.40q is not supported", name)
+	}
+	mask := c.emit(ssa.Ballot, ssa.I64, c.Integer(ssa.I1, 1))
+	if name == "exec_hi" {
+		mask = c.emit(ssa.LShr, ssa.I64, mask, c.Integer(ssa.I64, 32))
+	}
+	if c.result == ssa.I64 {
+		return mask
+	}
+	return c.emit(ssa.Trunc, c.result, mask)
 }
 
 func (c *call) resourceOperand() {
@@ -203,9 +275,6 @@ func (c *call) subvector() ssa.Value {
 // makeResource packs a buffer's 48-bit address, stride, size and flags into its descriptor.
 func (c *call) makeResource() ssa.Value {
 	c.arity(4)
-	if c.result != ssa.Pointer(ssa.BufferResource) {
-		return c.unsupported(c.result, c.args, "buffer fat pointers are not supported")
-	}
 	address := c.emit(ssa.PtrToInt, ssa.I64, c.arg(0))
 	upper := c.emit(ssa.Trunc, ssa.I32, c.emit(ssa.LShr, ssa.I64, address, c.Integer(ssa.I64, 32)))
 	upper = c.emit(ssa.And, ssa.I32, upper, c.Integer(ssa.I32, 0xffff))
@@ -216,7 +285,11 @@ func (c *call) makeResource() ssa.Value {
 	}
 	words := c.emit(ssa.Build, ssa.Vector(ssa.I32, 4),
 		c.emit(ssa.Trunc, ssa.I32, address), c.emit(ssa.Or, ssa.I32, upper, stride), size, c.arg(3))
-	return c.emit(ssa.IntToPtr, c.result, c.emit(ssa.Bitcast, ssa.Int(128), words))
+	resource := c.emit(ssa.IntToPtr, ssa.Pointer(ssa.BufferResource), c.emit(ssa.Bitcast, ssa.Int(128), words))
+	if c.result != c.Type(resource) {
+		return c.emit(ssa.AddrSpaceCast, c.result, resource)
+	}
+	return resource
 }
 
 // atomic makes an atomicrmw that selects the instruction which the old intrinsic stood for.

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"slices"
-	"strings"
 
 	"github.com/wavec/wavec/internal/ssa"
 )
@@ -21,14 +20,6 @@ func (b *Builder) Int(width uint64) ssa.Type {
 		b.Fail("i%d: an integer has from 1 to %d bits", width, ssa.MaxIntBits)
 	}
 	return ssa.Int(int(width))
-}
-
-// Space checks the number of an address space.
-func (b *Builder) Space(space uint64) ssa.AddrSpace {
-	if space > ssa.MaxIntBits {
-		b.Fail("address space %d is beyond the limit of %d", space, ssa.MaxIntBits)
-	}
-	return ssa.AddrSpace(space)
 }
 
 // Vector returns a vector type.
@@ -152,7 +143,7 @@ func (b *Builder) sizeLog2(t ssa.Type) uint8 {
 
 func (b *Builder) pointerBits(space ssa.AddrSpace) int {
 	switch {
-	case strings.HasPrefix(b.Module.Triple, "r600"),
+	case b.forR600(),
 		space == ssa.Region, space == ssa.Local, space == ssa.Private, space == ssa.Constant32:
 		return 32
 	case space == ssa.BufferResource:

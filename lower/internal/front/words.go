@@ -214,7 +214,11 @@ func (b *Builder) ApplyStrings(a *ssa.Attrs) {
 			a.Features = s.Value
 		case "amdgpu-flat-work-group-size":
 			a.FlatGroupSize = b.numbers(s, 2, 2)
-		case "amdgpu-waves-per-eu":
+		case "amdgpu-max-work-group-size":
+			if a.FlatGroupSize[1] == 0 {
+				a.FlatGroupSize = [2]uint32{1, b.numbers(s, 1, 1)[0]}
+			}
+		case "amdgpu-waves-per-eu", "amdgpu-num-active-waves-per-eu":
 			a.WavesPerEU = b.numbers(s, 1, 2)
 		case "amdgpu-num-sgpr":
 			a.NumSGPRs = b.numbers(s, 1, 1)[0]

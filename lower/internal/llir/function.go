@@ -39,8 +39,8 @@ type forward struct {
 	pos      ssa.Pos
 }
 
-func (r *importer) define(name string, f *ssa.Func, source *ir.Func) {
-	r.BeginFunction(f)
+func (r *importer) define(g *ssa.Global, source *ir.Func) {
+	r.BeginFunction(g)
 	for i, p := range source.Params {
 		r.values[p] = r.Param(i)
 	}
@@ -53,7 +53,7 @@ func (r *importer) define(name string, f *ssa.Func, source *ir.Func) {
 		if label == "" {
 			label = "#" + strconv.Itoa(i)
 		}
-		r.index[b], r.blocks[i].first = i, r.mark(ssa.Mark{Global: name, Block: label, IsFunc: true}, len(b.Insts)+1)
+		r.index[b], r.blocks[i].first = i, r.mark(ssa.Mark{Global: g.Name, Block: label, IsFunc: true}, len(b.Insts)+1)
 	}
 	r.findOrder(source)
 	for _, i := range r.order {
@@ -307,12 +307,23 @@ func (r *importer) arguments(args []value.Value) []ssa.Parameter {
 		if wrapped, ok := arg.(*ir.Arg); ok {
 			arg, attrs = wrapped.Value, wrapped.Attrs
 		}
-		if _, ok := arg.(*metadata.Value); ok {
-			r.stack, r.args = append(r.stack, 0), append(r.args, ssa.Parameter{Type: front.Metadata})
+		if md, ok := arg.(*metadata.Value); ok {
+			r.stack, r.args = append(r.stack, 0), append(r.args, ssa.Parameter{Type: front.Metadata, Name: leadingString(md.Value)})
 			continue
 		}
 		r.push(arg)
 		r.args = append(r.args, parameter(r, r.Type(r.stack[len(r.stack)-1]), nil, attrs))
 	}
 	return r.args
+}
+
+// leadingString returns the string that metadata is or starts with, if any.
+func leadingString(md metadata.Metadata) string {
+	if s, ok := md.(*metadata.String); ok {
+		return s.Value
+	}
+	if fields := fieldsOf(md); len(fields) > 0 {
+		return fields[0].Text
+	}
+	return ""
 }

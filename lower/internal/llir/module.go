@@ -42,13 +42,13 @@ var importers = sync.Pool{New: func() any {
 }}
 
 // Import reads m and leaves it as it is. Errors are of type *ssa.Error.
-func Import(name string, m *ir.Module) (*ssa.Module, error) {
+func Import(name string, m *ir.Module, era front.Era) (*ssa.Module, error) {
 	out := &ssa.Module{Name: name}
 	if m == nil {
 		return nil, out.Errorf(0, "the module is nil")
 	}
 	r := importers.Get().(*importer)
-	if err := r.Run(out, func() { r.module(m) }); err != nil {
+	if err := r.Run(out, era, func() { r.module(m) }); err != nil {
 		return nil, err
 	}
 	clear(r.types)
@@ -73,7 +73,7 @@ func (r *importer) module(m *ir.Module) {
 		r.Fail("ifuncs are not supported")
 	}
 	r.Module.Triple = m.TargetTriple
-	r.CheckDataLayout(m.DataLayout)
+	r.SetDataLayout(m.DataLayout)
 	for _, text := range m.ModuleAsms {
 		r.Module.Asm += text + "\n"
 	}
@@ -143,7 +143,7 @@ func (r *importer) variable(v *ir.Global) (define func()) {
 		if ordinary {
 			r.EndInitialiser(symbol, init)
 		} else {
-			r.EndSpecial(g.Name)
+			r.EndSpecial(g.Name, init)
 		}
 	}
 }
@@ -171,7 +171,10 @@ func (r *importer) function(source *ir.Func) (define func()) {
 		r.Fail("the function's signature or one of its parameters is nil")
 	}
 	f := &ssa.Func{Attrs: new(ssa.Attrs), Conv: r.callConv(source.CallingConv), Variadic: source.Sig.Variadic}
-	g.Func, g.Space, g.Align, g.Section = f, r.Space(uint64(source.AddrSpace)), r.Alignment(uint64(source.Align)), source.Section
+	g.Func, g.Align, g.Section = f, r.Alignment(uint64(source.Align)), source.Section
+	if source.AddrSpace != 0 {
+		g.Space = r.Space(uint64(source.AddrSpace))
+	}
 	if _, ordinary := r.Declare(g); !ordinary {
 		if len(source.Blocks) > 0 {
 			r.Fail("an intrinsic cannot be defined")
@@ -193,7 +196,7 @@ func (r *importer) function(source *ir.Func) (define func()) {
 	}
 	return func() {
 		if r.Pos = g.Pos; len(source.Blocks) > 0 {
-			r.define(g.Name, f, source)
+			r.define(&g, source)
 		}
 	}
 }
@@ -305,6 +308,9 @@ func (r *importer) typ(t types.Type) ssa.Type {
 	case *types.IntType:
 		return r.Int(t.BitSize)
 	case *types.PointerType:
+		if _, isCode := t.ElemType.(*types.FuncType); isCode && t.AddrSpace == 0 {
+			return ssa.Pointer(ssa.Flat)
+		}
 		return ssa.Pointer(r.Space(uint64(t.AddrSpace)))
 	case *types.FloatType:
 		switch t.Kind.String() {

@@ -36,7 +36,7 @@ func (p *parser) functionHead(hasBody bool) {
 		p.args, p.params = append(p.args, param), append(p.params, name)
 	}
 	p.globalWords(&g)
-	g.Space = p.addrSpace()
+	g.Space = p.codeSpace()
 	d.start = p.tok.start
 	p.funcAttrs(nil, &g)
 	for p.globalProperty(&g) {
@@ -226,7 +226,7 @@ func (p *parser) function(d *definition) {
 			p.skipMetadata()
 		}
 	}
-	p.BeginFunction(f)
+	p.BeginFunction(g)
 	p.locals.begin()
 	for i := range f.Params {
 		p.defineValue(&p.params[d.firstParam+i], p.Param(i))
@@ -258,7 +258,7 @@ func (p *parser) call(flags ssa.Flags, mustTail bool) ssa.Value {
 	flags |= p.flags()
 	site := ssa.CallSite{Conv: p.callConv(), MustTail: mustTail}
 	p.paramAttrs(&site.Result)
-	space := p.addrSpace()
+	space := p.codeSpace()
 	p.variadic = false
 	site.Result.Type = p.typ()
 	variadic, base, op := p.variadic, len(p.values), ssa.Call
@@ -305,7 +305,7 @@ func (p *parser) arguments() []ssa.Parameter {
 			continue
 		}
 		if p.tok.kind == metadata || p.tok.kind == '!' {
-			p.skipMetadata()
+			p.args[len(p.args)-1].Name = p.leadingString()
 		} else if p.valueType(); !p.accept(local) {
 			p.skipConstant()
 		}

@@ -35,6 +35,22 @@ func (p *parser) skipMetadata() {
 	}
 }
 
+// leadingString reads metadata, and returns the string that it is or starts with, if any.
+func (p *parser) leadingString() (s string) {
+	start, ok := p.tok.start, p.tok.kind == '!'
+	if p.tok.numbered {
+		start, ok = p.nodes[p.tok.text]
+	}
+	if p.skipMetadata(); ok {
+		resume := p.tok
+		if p.seek(start); p.accept('!') && (!p.accept('{') || p.accept('!')) && p.tok.kind == quoted {
+			s = p.str()
+		}
+		p.tok = resume
+	}
+	return s
+}
+
 // nodeReference reads a node or a reference to one, and returns where the node starts.
 func (p *parser) nodeReference() int {
 	start := p.tok.start

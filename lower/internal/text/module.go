@@ -72,7 +72,7 @@ var parsers = sync.Pool{New: func() any {
 }}
 
 // Parse reads a module. Errors are of type *ssa.Error.
-func Parse(name string, src []byte) (*ssa.Module, error) {
+func Parse(name string, src []byte, era front.Era) (*ssa.Module, error) {
 	m := &ssa.Module{Name: name}
 	if len(src) >= math.MaxInt32 {
 		return nil, m.Errorf(0, "the source is over the limit of 2 GiB")
@@ -86,7 +86,7 @@ func Parse(name string, src []byte) (*ssa.Module, error) {
 	}
 	p := parsers.Get().(*parser)
 	p.src = m.Source
-	err := p.Run(m, p.module)
+	err := p.Run(m, era, p.module)
 	if p.reset(); err != nil {
 		return nil, err
 	}
@@ -171,7 +171,7 @@ func (p *parser) statement(keyword string) bool {
 		if p.expect('='); isTriple {
 			p.Module.Triple = p.str()
 		} else {
-			p.CheckDataLayout(p.str())
+			p.SetDataLayout(p.str())
 		}
 	case "module":
 		p.expectWord("asm")
@@ -330,8 +330,7 @@ func (p *parser) define(d *definition) {
 	case d.pass == aliases:
 		p.ResolveAlias(d.index, p.typedValue())
 	case d.special:
-		p.value(d.typ)
-		p.EndSpecial(d.name)
+		p.EndSpecial(d.name, p.value(d.typ))
 	default:
 		p.EndInitialiser(ssa.Symbol(d.index), p.value(d.typ))
 	}

@@ -96,7 +96,9 @@ func (p *parser) typ() ssa.Type {
 			}
 			t, p.pointee, p.variadic = ssa.Pointer(space), t, false
 		case p.tok.kind == '(':
-			p.parameterTypes()
+			if p.parameterTypes(); p.accept('*') {
+				t, p.pointee, p.variadic = ssa.Pointer(ssa.Flat), ssa.Void, false
+			}
 		default:
 			return t
 		}
@@ -203,15 +205,23 @@ func (p *parser) scalarType() (t ssa.Type) {
 	return t
 }
 
-// addrSpace reads addrspace(N), and gives 0 if that is not there.
+// codeSpace is addrSpace for a function, which is never in private memory.
+func (p *parser) codeSpace() ssa.AddrSpace {
+	if p.at("addrspace") {
+		return p.addrSpace()
+	}
+	return ssa.Flat
+}
+
+// addrSpace reads addrspace(N), where N is 0 if that is not there.
 func (p *parser) addrSpace() (space ssa.AddrSpace) {
 	if !p.at("addrspace") {
-		return ssa.Flat
+		return p.Space(0)
 	}
 	// Nearly every pointer has this, so it is worth not making tokens of it.
 	if rest := p.src[p.tok.end:]; len(rest) > 2 && rest[0] == '(' && isDigit(rest[1]) && rest[2] == ')' {
 		p.seek(p.tok.end + 3)
-		return ssa.AddrSpace(rest[1] - '0')
+		return p.Space(uint64(rest[1] - '0'))
 	}
 	p.next()
 	if p.expect('('); p.tok.kind != quoted {

@@ -1,7 +1,7 @@
 // Package codetest runs tests of the late passes from text.
 //
 // A file holds cases. Each starts with a line "== what it shows: chip", which
-// may go on with a feature list and the word "callable". Then come its blocks,
+// may go on with a feature list and the word "callable" or "shader". Then come its blocks,
 // as Program.Print writes them. A line that starts with + is one that the pass
 // must add, and one that starts with - is one that it must remove.
 package codetest
@@ -31,11 +31,12 @@ func Run(t *testing.T, file string, pass func(*code.Program, *chip.GCN)) {
 		head, body, _ := strings.Cut(section, "\n")
 		_, setting, _ := strings.Cut(head, ": ")
 		setting, callable := strings.CutSuffix(setting, " callable")
+		setting, shader := strings.CutSuffix(setting, " shader")
 		name, features, _ := strings.Cut(setting, " ")
 		t.Run(head, func(t *testing.T) {
 			c := chip.MustGCN(name, features)
 			got, want := Parse(t, c, side(body, "+", "-")), Parse(t, c, side(body, "-", "+"))
-			got.Kernel = !callable
+			got.Kernel, got.Shader = !callable, shader
 			pass(got, c)
 			if diff := cmp.Diff(want.Print(isa.For(c)), got.Print(isa.For(c))); diff != "" {
 				t.Errorf("-want +got:\n%s", diff)
