@@ -33,6 +33,7 @@ type survey struct {
 	accesses []access
 	pieces   []cell // the scalars that accesses touch
 	cells    []cell
+	indexed  bool // variable indices are allowed
 	stored   bool // an alloca escaped into another
 }
 
@@ -196,7 +197,7 @@ func (s *survey) add(a access) {
 		home.selects += count * scalars
 	}
 	home.escapes = home.escapes || count == 0 || scalars > maxPromotedBytes ||
-		a.stride != 0 && count*scalars > maxSelectsPerAccess || home.selects > maxSelectsPerAlloca
+		a.stride != 0 && (!s.indexed || count*scalars > maxSelectsPerAccess) || home.selects > maxSelectsPerAlloca
 }
 
 // positions returns the first offset at which size bytes at p lie within the

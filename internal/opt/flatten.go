@@ -56,11 +56,8 @@ func (s *simplifier) flatten(v ssa.Value) bool {
 	if cost += otherCost; join != other || len(s.Graph.Preds(join)) != 2 || cost > maxFlattenCost || s.is(cond, ssa.Const) {
 		return false
 	}
-	phis := f.Blocks[join]
-	for phis.End = phis.First; f.Insts[phis.End].Op == ssa.Phi || f.Insts[phis.End].Op.Is(ssa.Floating); phis.End++ {
-		if f.Insts[phis.End].Op == ssa.Phi && s.Live(phis.End) {
-			cost += dwordsOf(f.Type(phis.End))
-		}
+	for phi := range phisOf(&s.Source, join) {
+		cost += dwordsOf(f.Type(phi))
 	}
 	if cost > maxFlattenCost {
 		return false
@@ -76,10 +73,8 @@ func (s *simplifier) flatten(v ssa.Value) bool {
 			}
 		}
 	}
-	for phi := phis.First; phi < phis.End; phi++ {
-		if f.Insts[phi].Op == ssa.Phi && s.Live(phi) {
-			s.Set(phi, s.Select(cond, s.incoming(phi, arms[0]), s.incoming(phi, arms[1])))
-		}
+	for phi := range phisOf(&s.Source, join) {
+		s.Set(phi, s.Select(cond, s.incoming(phi, arms[0]), s.incoming(phi, arms[1])))
 	}
 	s.Jump(s.Target(join))
 	return true

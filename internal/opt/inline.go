@@ -37,6 +37,7 @@ func (w *Workspace) inline() error {
 	top.symbol = w.fn.Symbol
 	top.Start(&w.builder, &w.source.Body, w.nextBody())
 	w.makeInlineSlots()
+	w.has |= hasRawBranches
 	for depth := 0; ; {
 		v := top.Next()
 		switch op := top.Src.Insts[v].Op; {

@@ -29,8 +29,7 @@ const (
 )
 
 func (w *Workspace) markInvariantLoads() error {
-	m, source := &w.marker, &w.rewriter.Source
-	source.Analyse(w.body)
+	m, source := &w.marker, w.analyse()
 	w.origins.trace(source, w.regionSource)
 	m.groupFences = false
 	for w.spreadWrites() {

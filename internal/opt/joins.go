@@ -66,7 +66,7 @@ type scope struct {
 
 func (vs *variables) reset(count int) {
 	vs.vars, vs.writes = scratch.Zeroed(vs.vars, count), vs.writes[:0]
-	vs.undo, vs.scopes = vs.undo[:0], vs.scopes[:0]
+	vs.undo, vs.scopes, vs.phis = vs.undo[:0], vs.scopes[:0], vs.phis[:0]
 }
 
 // noteRead and noteWrite must see each block's accesses together and in order.
@@ -99,11 +99,10 @@ func (vs *variables) findFrontiers(g *cfg.Graph, blocks int) {
 	}
 }
 
-// placePhis reports whether they are few enough.
+// placePhis adds to those in phis, and reports whether they are few enough.
 func (vs *variables) placePhis(source *build.Source) bool {
 	g := &source.Graph
 	vs.findFrontiers(g, len(source.Src.Blocks))
-	vs.phis = vs.phis[:0]
 	slices.SortFunc(vs.writes, func(a, b site) int { return cmp.Compare(a.variable, b.variable) })
 	for _, write := range vs.writes {
 		if len(vs.links)+len(vs.phis) > maxJoinWork {

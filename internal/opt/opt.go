@@ -22,6 +22,8 @@ var passes = [...]struct {
 }{
 	{"inline", false, (*Workspace).hasInlinedCalls, (*Workspace).inline},
 	{"promote allocas", true, (*Workspace).hasAllocas, (*Workspace).promoteAllocas},
+	{"reshape", true, (*Workspace).hasControlFlow, (*Workspace).reshape},
+	{"promote arrays", true, (*Workspace).hasAllocas, (*Workspace).promoteArrays},
 	{"infer address spaces", true, (*Workspace).hasFlatPointers, (*Workspace).inferSpaces},
 	{"mark invariant loads", true, nil, (*Workspace).markInvariantLoads},
 	{"legalise", false, nil, (*Workspace).legalise},
@@ -47,16 +49,19 @@ type Workspace struct {
 	target Target
 	has    traits
 
-	body    *ssa.Body // the latest code
-	bodies  [2]ssa.Body
-	frame   ssa.Legal // once legalised, all but the Body
-	isLegal bool
+	body     *ssa.Body // the latest code
+	bodies   [2]ssa.Body
+	frame    ssa.Legal // once legalised, all but the Body
+	isLegal  bool
+	analysed bool // the rewriter's Source describes body
 
 	builder  build.Builder
 	rewriter build.Rewriter
 
 	inliner     inliner
 	promoter    promoter
+	reshaper    reshaper
+	duplicator  duplicator
 	origins     origins
 	marker      marker
 	legaliser   legal.Pass
@@ -68,7 +73,7 @@ type Workspace struct {
 // Run compiles fn, one of plan.Funcs. The result is valid until the next Run.
 func (w *Workspace) Run(plan *Plan, fn *Func, target Target) (ssa.Legal, error) {
 	w.plan, w.fn, w.target, w.source = plan, fn, target, plan.Module.Symbols[fn.Symbol].Func
-	w.body, w.frame, w.isLegal, w.has = &w.source.Body, ssa.Legal{}, false, 0
+	w.body, w.frame, w.isLegal, w.analysed, w.has = &w.source.Body, ssa.Legal{}, false, false, 0
 	w.builder.General, w.builder.GroupSize = true, groupSize(w.source)
 	for i := -1; i < len(fn.inlined); i++ {
 		w.has |= plan.part(fn, i).has
@@ -91,16 +96,26 @@ func (w *Workspace) Run(plan *Plan, fn *Func, target Target) (ssa.Legal, error) 
 
 func (w *Workspace) hasInlinedCalls() bool { return len(w.fn.inlined) > 0 }
 func (w *Workspace) hasAllocas() bool      { return w.has&hasAllocas != 0 }
+func (w *Workspace) hasControlFlow() bool  { return w.has&(hasCycles|hasRawBranches) != 0 }
 func (w *Workspace) hasFlatPointers() bool { return w.has&hasFlatPointers != 0 }
 
 // nextBody returns storage that the latest code is not in, and makes it the latest.
 func (w *Workspace) nextBody() *ssa.Body {
-	if w.body == &w.bodies[0] {
+	if w.analysed = false; w.body == &w.bodies[0] {
 		w.body = &w.bodies[1]
 	} else {
 		w.body = &w.bodies[0]
 	}
 	return w.body
+}
+
+// analyse returns the graph and the liveness of the latest code.
+func (w *Workspace) analyse() *build.Source {
+	if !w.analysed {
+		w.analysed = true
+		w.rewriter.Analyse(w.body)
+	}
+	return &w.rewriter.Source
 }
 
 // rewrite starts to rewrite the body that the workspace's Rewriter last analysed.
@@ -135,6 +150,6 @@ func (w *Workspace) legalise() error {
 	c.ArgOffsets, c.LDSSize = w.target.ArgOffsets, w.fn.LDSSize
 	c.Layout, c.GroupSize = w.plan.Layout, w.builder.GroupSize
 	code, err := w.legaliser.Run(w.body, c)
-	w.frame, w.body, w.isLegal, w.builder.General = code, code.Body, true, false
+	w.frame, w.body, w.isLegal, w.builder.General, w.analysed = code, code.Body, true, false, false
 	return err
 }

@@ -2,6 +2,7 @@ package opt
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/wavec/wavec/internal/ssa"
 	"github.com/wavec/wavec/internal/ssa/build"
@@ -21,18 +22,26 @@ type promoter struct {
 // maxPromotions bounds the rounds: one that promotes a stored pointer frees another alloca.
 const maxPromotions = 6
 
-func (w *Workspace) promoteAllocas() error {
+// promoteAllocas leaves the arrays with variable indices, which unrolling may make constant.
+func (w *Workspace) promoteAllocas() error { return w.promote(false) }
+
+func (w *Workspace) promoteArrays() error { return w.promote(true) }
+
+func (w *Workspace) promote(indexed bool) error {
 	p := &w.promoter
+	p.indexed = indexed
 	for range maxPromotions {
-		w.rewriter.Analyse(w.body)
-		if !p.survey.run(&w.rewriter.Source, w.plan.Layout) || !p.noteAccesses() {
+		if !p.survey.run(w.analyse(), w.plan.Layout) || !p.noteAccesses() {
 			break
 		}
 		p.Rewriter = w.rewrite()
 		p.rewriteAll()
-		if !p.stored {
+		if w.has |= hasRawBranches; !p.stored {
 			break
 		}
+	}
+	if !slices.ContainsFunc(p.allocas, func(a allocation) bool { return a.escapes && a.selects > 0 }) {
+		w.has &^= hasAllocas
 	}
 	return nil
 }

@@ -25,8 +25,7 @@ type simplifier struct {
 }
 
 func (w *Workspace) simplify() error {
-	s, source := &w.simplifier, &w.rewriter.Source
-	source.Analyse(w.body)
+	s, source := &w.simplifier, w.analyse()
 	s.w, s.inductions, s.whole = w, append(s.inductions[:0], induction{}), s.whole[:0]
 	if s.findLoops(&source.Graph, len(w.body.Blocks)) {
 		s.hoist(source)

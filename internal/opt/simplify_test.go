@@ -17,7 +17,7 @@ func TestSimplifyKeepsResults(t *testing.T) {
 	for seed := range 8 * *Seeds {
 		rng := rand.New(rand.NewPCG(seed, 1))
 		before := ssatest.RandomCode(rng, 4+rng.IntN(30), true)
-		w.body = before
+		w.body, w.analysed = before, false
 		if err := w.simplify(); err != nil {
 			t.Fatal(err)
 		}

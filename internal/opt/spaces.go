@@ -11,9 +11,7 @@ import (
 // cast from one space, and computes them in that space too. Such a value maps to
 // two parts, the flat pointer and the specific one, and accesses use the second.
 func (w *Workspace) inferSpaces() error {
-	source := &w.rewriter.Source
-	source.Analyse(w.body)
-	w.origins.trace(source, w.spaceSource)
+	w.origins.trace(w.analyse(), w.spaceSource)
 	r := w.rewrite()
 	phis := w.origins.derived[:0] // whose casts must wait for the block's last phi
 	for v := r.Next(); v != 0; v = r.Next() {

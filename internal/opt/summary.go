@@ -1,6 +1,10 @@
 package opt
 
-import "github.com/wavec/wavec/internal/ssa"
+import (
+	"slices"
+
+	"github.com/wavec/wavec/internal/ssa"
+)
 
 // summary is what one look at a function's body, or at a variable's initialiser, finds.
 type summary struct {
@@ -32,6 +36,8 @@ const (
 	hasDynamicStack
 	hasFlatPointers
 	hasIndirectCalls
+	hasCycles      // an edge leads to an earlier block
+	hasRawBranches // promotion or inlining may have left branches on phis of constants
 )
 
 var flatPointer = ssa.Pointer(ssa.Flat)
@@ -48,7 +54,10 @@ func (s *summary) scan(m *ssa.Module, g *ssa.Global) {
 	f := &g.Func.Body
 	s.size = len(f.Insts)
 	for b := range f.Blocks {
-		s.forks += max(0, len(f.Succs(ssa.Block(b)))-1)
+		succs := f.Succs(ssa.Block(b))
+		if s.forks += max(0, len(succs)-1); len(succs) > 0 && int(slices.Min(succs)) <= b {
+			s.has |= hasCycles
+		}
 	}
 	namesFuncs := false
 	for i := range f.Insts {

@@ -14,8 +14,7 @@ type sweeper struct {
 }
 
 func (w *Workspace) sweep() error {
-	s, source := &w.sweeper, &w.rewriter.Source
-	source.Analyse(w.body)
+	s, source := &w.sweeper, w.analyse()
 	src, dst, g := source.Src, w.nextBody(), &source.Graph
 	dst.Reset()
 	s.renamed, s.phis = scratch.Sized(s.renamed, len(src.Insts)), s.phis[:0]

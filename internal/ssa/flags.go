@@ -31,6 +31,8 @@ const (
 	NoFineGrained  // !amdgpu.no.fine.grained.memory, or the old unsafe-fp-atomics attribute
 	NoRemoteMemory // !amdgpu.no.remote.memory
 	IgnoreDenormal // !amdgpu.ignore.denormal.mode
+	Unroll         // on a branch back to a loop's header: !llvm.loop asks to unroll it
+	NoUnroll       // or not to
 
 	FastMath = NoNaNs | NoInfs | NoSignedZeros | AllowReciprocal | AllowContract | ApproxFunc | AllowReassoc
 )

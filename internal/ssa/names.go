@@ -11,7 +11,7 @@ var (
 	flagNames = [...]string{
 		"nuw", "nsw", "exact", "disjoint", "nneg", "inbounds",
 		"nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc", "1ulp", "2ulp", "3ulp",
-		"volatile", "nontemporal", "invariant", "weak", "tail", "nofinegrained", "noremote", "ignoredenormal",
+		"volatile", "nontemporal", "invariant", "weak", "tail", "nofinegrained", "noremote", "ignoredenormal", "unroll", "nounroll",
 	}
 	predNames = [...]string{
 		"false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno", "ueq", "ugt", "uge", "ult", "ule", "une", "true",

@@ -17,8 +17,9 @@ import (
 // Builder appends instructions to a body. The zero value is ready for Start,
 // which reuses its storage. An operand slice passed to it is never kept or changed.
 type Builder struct {
-	F   *ssa.Body // the body being written
-	Pos ssa.Pos   // given to new instructions
+	F     *ssa.Body // the body being written
+	Pos   ssa.Pos   // given to new instructions
+	Hints ssa.Flags // of which new terminators take those about unrolling
 	// GroupSize bounds the work-item IDs on each axis; 0 means 1024. Start keeps it.
 	GroupSize [3]uint32
 	// General says that the body is not in legal form. Start keeps it.
@@ -59,7 +60,7 @@ const maxNesting = 12
 // Start empties f and opens its entry block. About size instructions are expected.
 func (b *Builder) Start(f *ssa.Body, size int) {
 	f.Reset()
-	b.F, b.Pos = f, 0
+	b.F, b.Pos, b.Hints = f, 0, 0
 	b.values = scratch.Zeroed(b.values, 1)
 	slots := 64
 	for slots < 2*size {
@@ -95,6 +96,15 @@ func (b *Builder) Emit(in ssa.Inst, args ...ssa.Value) ssa.Value {
 		return v
 	}
 	return b.number(&in, own[:n])
+}
+
+// EmitFrom emits the instruction v of another body, with new operands.
+func (b *Builder) EmitFrom(src *ssa.Body, v ssa.Value, args ...ssa.Value) ssa.Value {
+	in := src.Insts[v]
+	if in.Op == ssa.Call || in.Op == ssa.InlineAsm {
+		in.Aux = b.AddCall(src.Calls[in.Aux])
+	}
+	return b.Emit(in, args...)
 }
 
 // IsPlain reports whether a load or a store is neither volatile nor atomic.

@@ -12,18 +12,25 @@ func (b *Builder) foldInt(in *ssa.Inst, args []ssa.Value) ssa.Value {
 	for i, a := range args {
 		c[i] = b.F.Insts[a].Aux
 	}
-	width := b.F.Type(args[0]).Bits()
+	if result, ok := Evaluate(in, b.F.Type(args[0]).Bits(), c[0], c[1], c[2]); ok {
+		return b.Const(in.Type, result)
+	}
+	return 0
+}
+
+// Evaluate returns what a scalar integer operation gives for operands of a width, if it knows.
+func Evaluate(in *ssa.Inst, width int, x, y, z uint64) (result uint64, ok bool) {
 	if in.Op == ssa.ICmp {
-		return b.Bool(compare(in.Pred(), c[0], c[1], width))
+		if compare(in.Pred(), x, y, width) {
+			result = 1
+		}
+		return result, true
 	}
-	result, ok := arithmetic(in.Op, c[0], c[1], width)
-	if !ok {
-		result, ok = bitwise(in.Op, c[0], c[1], c[2], width)
+	if result, ok = arithmetic(in.Op, x, y, width); !ok {
+		result, ok = bitwise(in.Op, x, y, z, width)
 	}
-	if !ok || in.Type.Bits() != width && in.Op != ssa.ZExt && in.Op != ssa.SExt && in.Op != ssa.Trunc {
-		return 0
-	}
-	return b.Const(in.Type, result)
+	resizes := in.Op == ssa.ZExt || in.Op == ssa.SExt || in.Op == ssa.Trunc
+	return result & Mask(in.Type.Bits()), ok && (resizes || in.Type.Bits() == width)
 }
 
 func compare(p ssa.Pred, x, y uint64, width int) bool {

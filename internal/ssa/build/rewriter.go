@@ -86,7 +86,7 @@ func (r *Rewriter) End() {
 	}
 }
 
-// Next returns the next source instruction, or 0 after the last. It sets Pos.
+// Next returns the next source instruction, or 0 after the last. It sets Pos and Hints.
 func (r *Rewriter) Next() ssa.Value {
 	if r.floated < len(r.floating) {
 		v := r.floating[r.floated]
@@ -99,7 +99,7 @@ func (r *Rewriter) Next() ssa.Value {
 			v := r.next
 			r.next++
 			if in := &r.Src.Insts[v]; r.Live(v) && !in.Op.Is(ssa.Floating) {
-				r.Pos, r.origin, r.blocks[r.block].exit = in.Pos, r.block, r.current
+				r.Pos, r.Hints, r.origin, r.blocks[r.block].exit = in.Pos, in.Flags, r.block, r.current
 				return v
 			}
 		}
@@ -284,11 +284,7 @@ func (r *Rewriter) Copy(v ssa.Value) ssa.Value {
 
 // Like emits the source instruction v, which is no phi or terminator, with other operands.
 func (r *Rewriter) Like(v ssa.Value, args ...ssa.Value) ssa.Value {
-	in := r.Src.Insts[v]
-	if in.Op == ssa.Call || in.Op == ssa.InlineAsm {
-		in.Aux = r.AddCall(r.Src.Calls[in.Aux])
-	}
-	return r.Emit(in, args...)
+	return r.EmitFrom(r.Src, v, args...)
 }
 
 // Terminate emits the source terminator v with other operands. A constant decides a branch.
