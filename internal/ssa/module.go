@@ -17,7 +17,8 @@ type Module struct {
 	Marks         []Mark
 	Asm           string    // module-level inline assembly
 	OpenCLVersion [2]uint32 // from !opencl.ocl.version, or zeros
-	// CodeObjectVersion is 4, 5 or 6 if the module asks for one, and else 0.
+	Printf        []string  // !llvm.printf.fmts
+	// CodeObjectVersion is 2, 4, 5 or 6 if the module asks for one, and else 0.
 	CodeObjectVersion int
 }
 
@@ -127,6 +128,8 @@ type Func struct {
 	Conv   CallConv
 	// RequiredGroupSize is !reqd_work_group_size, or zeros.
 	RequiredGroupSize [3]uint32
+	GroupSizeHint     [3]uint32   // !work_group_size_hint, or zeros
+	VecTypeHint       string      // !vec_type_hint as OpenCL spells it, such as "float4"
 	KernelArgs        []KernelArg // one for each parameter, or none
 	Variadic          bool
 }

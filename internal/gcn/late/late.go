@@ -45,5 +45,6 @@ func (f *Finisher) Run(p *code.Program, c *chip.GCN, o Options) (*assemble.Outpu
 			}
 		}
 	}
+	code.AimLocalBranches(p, isa.For(c))
 	return f.assembler.Run(p, c, o.BranchRange)
 }

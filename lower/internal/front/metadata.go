@@ -1,15 +1,17 @@
 package front
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/wavec/wavec/internal/ssa"
 )
 
-// Field is an operand of a metadata node, if it is a string or a number.
+// Field is an operand of a metadata node, if it is a string or a constant.
 type Field struct {
 	Text   string
 	Number float64
+	Type   ssa.Type // of a constant
 }
 
 // AttachedFlags returns what an instruction's metadata says by being there, for AddFlags.
@@ -44,23 +46,59 @@ func Accuracy(node []Field) ssa.Flags {
 
 // WantsFuncMetadata reports whether FuncMetadata has a use for a kind of attachment.
 func WantsFuncMetadata(kind string) bool {
-	return kind == "reqd_work_group_size" || strings.HasPrefix(kind, "kernel_arg_") && kind != "kernel_arg_addr_space"
+	return kind == "reqd_work_group_size" || kind == "work_group_size_hint" || kind == "vec_type_hint" ||
+		strings.HasPrefix(kind, "kernel_arg_") && kind != "kernel_arg_addr_space"
 }
 
 // FuncMetadata applies metadata that is attached to a function.
 func (b *Builder) FuncMetadata(f *ssa.Func, kind string, node []Field) {
-	if kind == "reqd_work_group_size" {
-		if len(node) != len(f.RequiredGroupSize) {
-			b.Fail("!reqd_work_group_size needs three sizes")
+	switch kind {
+	case "reqd_work_group_size":
+		f.RequiredGroupSize = b.groupSize(kind, node)
+	case "work_group_size_hint":
+		f.GroupSizeHint = b.groupSize(kind, node)
+	case "vec_type_hint":
+		if len(node) == 2 {
+			f.VecTypeHint = openCLName(node[0].Type, node[1].Number != 0)
 		}
-		for i, field := range node {
-			if !(field.Number >= 1 && field.Number < 1<<32) {
-				b.Fail("!reqd_work_group_size cannot have the size %v", field.Number)
-			}
-			f.RequiredGroupSize[i] = uint32(field.Number)
-		}
-		return
+	default:
+		describeArgs(f, kind, node)
 	}
+}
+
+func (b *Builder) groupSize(kind string, node []Field) (size [3]uint32) {
+	if len(node) != len(size) {
+		b.Fail("!%s needs three sizes", kind)
+	}
+	for i, field := range node {
+		if !(field.Number >= 1 && field.Number < 1<<32) {
+			b.Fail("!%s cannot have the size %v", kind, field.Number)
+		}
+		size[i] = uint32(field.Number)
+	}
+	return size
+}
+
+func openCLName(t ssa.Type, signed bool) string {
+	name, ok := map[ssa.Type]string{
+		ssa.I8: "char", ssa.I16: "short", ssa.I32: "int", ssa.I64: "long", ssa.F16: "half", ssa.F32: "float", ssa.F64: "double",
+	}[t.Elem()]
+	switch {
+	case !ok && t.Kind() != ssa.KindInt:
+		return "unknown"
+	case !ok:
+		name = t.Elem().String()
+	}
+	if t.Kind() == ssa.KindInt && !signed {
+		name = "u" + name
+	}
+	if t.IsVector() {
+		name += strconv.Itoa(t.Lanes())
+	}
+	return name
+}
+
+func describeArgs(f *ssa.Func, kind string, node []Field) {
 	if f.KernelArgs == nil {
 		f.KernelArgs = make([]ssa.KernelArg, len(f.Params))
 	}
@@ -82,21 +120,25 @@ func (b *Builder) FuncMetadata(f *ssa.Func, kind string, node []Field) {
 
 // WantsNamedMetadata reports whether NamedMetadata has a use for a list.
 func WantsNamedMetadata(name string) bool {
-	return name == "llvm.module.flags" || name == "opencl.ocl.version"
+	return name == "llvm.module.flags" || name == "opencl.ocl.version" || name == "llvm.printf.fmts"
 }
 
 // NamedMetadata applies one node of a module's list.
 func (b *Builder) NamedMetadata(name string, node []Field) {
 	m := b.Module
 	switch {
+	case name == "llvm.printf.fmts":
+		if len(node) > 0 {
+			m.Printf = append(m.Printf, node[0].Text)
+		}
 	case name == "opencl.ocl.version":
 		if len(node) >= 2 && m.OpenCLVersion == [2]uint32{} {
 			m.OpenCLVersion = [2]uint32{uint32(node[0].Number), uint32(node[1].Number)}
 		}
 	case len(node) == 3 && (node[1].Text == "amdhsa_code_object_version" || node[1].Text == "amdgpu_code_object_version"):
 		version := node[2].Number
-		if version != 400 && version != 500 && version != 600 {
-			b.Refuse("the module asks for a code object version other than 4, 5 or 6", "set its flag to 400, 500 or 600")
+		if version != 200 && version != 400 && version != 500 && version != 600 {
+			b.Refuse("the module asks for a code object version other than 2, 4, 5 or 6", "set its flag to 200, 400, 500 or 600")
 		}
 		m.CodeObjectVersion = int(version) / 100
 	}

@@ -136,7 +136,7 @@ func (r *importer) block(source *ir.Block, b block) {
 		if attached, ok := inst.(interface{ MDAttachments() []*metadata.Attachment }); ok {
 			for _, a := range attached.MDAttachments() {
 				if r.AddFlags(mark, front.AttachedFlags(a.Name)); a.Name == "fpmath" {
-					r.AddFlags(mark, front.Accuracy(fieldsOf(a.Node)))
+					r.AddFlags(mark, front.Accuracy(r.fieldsOf(a.Node)))
 				}
 			}
 		}
@@ -308,7 +308,7 @@ func (r *importer) arguments(args []value.Value) []ssa.Parameter {
 			arg, attrs = wrapped.Value, wrapped.Attrs
 		}
 		if md, ok := arg.(*metadata.Value); ok {
-			r.stack, r.args = append(r.stack, 0), append(r.args, ssa.Parameter{Type: front.Metadata, Name: leadingString(md.Value)})
+			r.stack, r.args = append(r.stack, 0), append(r.args, ssa.Parameter{Type: front.Metadata, Name: r.leadingString(md.Value)})
 			continue
 		}
 		r.push(arg)
@@ -318,11 +318,11 @@ func (r *importer) arguments(args []value.Value) []ssa.Parameter {
 }
 
 // leadingString returns the string that metadata is or starts with, if any.
-func leadingString(md metadata.Metadata) string {
+func (r *importer) leadingString(md metadata.Metadata) string {
 	if s, ok := md.(*metadata.String); ok {
 		return s.Value
 	}
-	if fields := fieldsOf(md); len(fields) > 0 {
+	if fields := r.fieldsOf(md); len(fields) > 0 {
 		return fields[0].Text
 	}
 	return ""

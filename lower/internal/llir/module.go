@@ -191,7 +191,7 @@ func (r *importer) function(source *ir.Func) (define func()) {
 	r.ApplyStrings(f.Attrs)
 	for _, a := range source.Metadata {
 		if front.WantsFuncMetadata(a.Name) {
-			r.FuncMetadata(f, a.Name, fieldsOf(a.Node))
+			r.FuncMetadata(f, a.Name, r.fieldsOf(a.Node))
 		}
 	}
 	return func() {
@@ -269,14 +269,14 @@ func (r *importer) namedMetadata(m *ir.Module) {
 	for name, list := range m.NamedMetadataDefs {
 		if front.WantsNamedMetadata(name) && list != nil {
 			for _, node := range list.Nodes {
-				r.NamedMetadata(name, fieldsOf(node))
+				r.NamedMetadata(name, r.fieldsOf(node))
 			}
 		}
 	}
 }
 
 // fieldsOf returns the fields of a metadata node, if it is a tuple.
-func fieldsOf(node any) []front.Field {
+func (r *importer) fieldsOf(node any) []front.Field {
 	tuple, ok := node.(*metadata.Tuple)
 	if !ok {
 		return nil
@@ -290,6 +290,10 @@ func fieldsOf(node any) []front.Field {
 		switch f := content.(type) {
 		case *metadata.String:
 			fields[i].Text = f.Value
+		case *constant.Undef:
+			fields[i].Type = r.typ(f.Typ)
+		case *constant.Poison:
+			fields[i].Type = r.typ(f.Typ)
 		case *constant.Int:
 			fields[i].Number, _ = f.X.Float64()
 		case *constant.Float:

@@ -294,7 +294,7 @@ func (p *parser) alloca() ssa.Value {
 	elem := p.valueType()
 	var count ssa.Value
 	var align uint64
-	space := ssa.Flat
+	space := p.Space(0)
 	for p.comma() {
 		switch {
 		case p.acceptWord("align"):

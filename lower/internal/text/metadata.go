@@ -87,7 +87,7 @@ func (p *parser) field() (f front.Field) {
 		p.tok = start
 		p.skipMetadata()
 	default:
-		if p.valueType(); p.tok.kind == integer {
+		if f.Type = p.valueType(); p.tok.kind == integer {
 			f.Number, _ = strconv.ParseFloat(p.tok.text, 64) // digits always give the nearest value
 		} else if p.tok.kind == float {
 			f.Number = math.Float64frombits(p.double())
