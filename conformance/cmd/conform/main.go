@@ -4,6 +4,8 @@ package main
 import (
 	"flag"
 	"fmt"
+	"io"
+	"log"
 	"os"
 	"regexp"
 	"runtime"
@@ -58,6 +60,7 @@ func forEach[T any](s selection, f func(*suite.Program) T) []T {
 }
 
 func main() {
+	log.SetOutput(io.Discard) // llir's parser warns of each index into a vector
 	if len(os.Args) < 3 {
 		usage()
 	}

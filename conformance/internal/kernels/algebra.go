@@ -1,7 +1,6 @@
 package kernels
 
 import (
-	"math"
 	"slices"
 
 	"github.com/x448/float16"
@@ -42,9 +41,6 @@ func matmulBlocked(r random) suite.Case {
 func matmulHalf(r random) suite.Case {
 	const m, n, k = 32, 48, 64
 	a, b, c := product(r, m, n, k)
-	halves := func(values []float32) suite.Arg {
-		return in(tabulate(len(values), func(i int) uint16 { return float16.Fromfloat32(values[i]).Bits() }))
-	}
 	return launch(shape{128}, shape{64}, out(c), halves(a), halves(b), integer(m), integer(n), integer(k))
 }
 
@@ -77,7 +73,7 @@ func cholesky(r random) suite.Case {
 		if row == column {
 			return 2 + r.Float64()
 		}
-		return r.Float64() * math.Min(float64(max(row-column, 0)), 1)
+		return r.Float64() * float64(clamp(row-column, 0, 1))
 	})
 	matrices := slices.Clone(factors)
 	for i := range matrices {
@@ -90,4 +86,22 @@ func cholesky(r random) suite.Case {
 		}
 	}
 	return launch(shape{count}, shape{96}, within(1e-14, inOut(matrices, factors)), integer(n))
+}
+
+func halves(values []float32) suite.Arg {
+	return in(tabulate(len(values), func(i int) uint16 { return float16.Fromfloat32(values[i]).Bits() }))
+}
+
+func quantisedGemv(r random) suite.Case {
+	const rows, words = 128, 12
+	weights, scales := whole[uint32](r, rows*words, 0, 1<<32), whole[float32](r, rows*words, -8, 9)
+	x := whole[int8](r, 8*words, -128, 128)
+	want := tabulate(rows, func(row int) (sum float32) {
+		for column, v := range x {
+			word := column/8*rows + row
+			sum += scales[word] * (float32(weights[word]>>(column%8*4)&15) - 8) * float32(v)
+		}
+		return sum
+	})
+	return launch(shape{rows}, shape{64}, out(want), in(weights), halves(scales), in(x), integer(words))
 }

@@ -73,3 +73,27 @@ func hashSet(r random) suite.Case {
 	return launch(shape{n}, shape{128},
 		inOut([]uint32{0}, []uint32{uint32(distinct)}), in(make([]uint32, slots)), in(keys), integer(slots))
 }
+
+func radixSort(r random) suite.Case {
+	const n, group, shift = 256, 128, 12
+	keys := whole[uint32](r, n, 0, 1<<32)
+	want := slices.Clone(keys)
+	for block := range slices.Chunk(want, group) {
+		slices.SortStableFunc(block, func(a, b uint32) int { return int(a>>shift&15) - int(b>>shift&15) })
+	}
+	return launch(shape{n}, shape{group}, inOut(keys, want), integer(shift))
+}
+
+func relaxEdges(r random) suite.Case {
+	const n, unreached = 256, 1<<32 - 1
+	starts, total := r.segments(n, 10)
+	edges := whole[int32](r, 2*total, 0, n) // a target, then a length
+	distances := tabulate(n, func(int) uint32 { return []uint32{unreached, r.Uint32N(1000)}[r.IntN(2)] })
+	want := slices.Clone(distances)
+	for v, distance := range distances {
+		for i := starts[v]; i < starts[v+1] && distance != unreached; i++ {
+			want[edges[2*i]] = min(want[edges[2*i]], distance+uint32(edges[2*i+1]))
+		}
+	}
+	return launch(shape{n}, shape{64}, inOut(distances, want), in(distances), in(starts), in(edges))
+}

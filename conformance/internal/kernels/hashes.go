@@ -2,6 +2,7 @@ package kernels
 
 import (
 	"crypto/sha256"
+	"encoding/base64"
 	"hash/crc32"
 	"math/big"
 	"math/bits"
@@ -55,4 +56,28 @@ func primality(r random) suite.Case {
 		return 0
 	})
 	return launch(shape{n}, shape{64}, out(want), in(numbers))
+}
+
+func base64Text(r random) suite.Case {
+	const n = 256
+	data := whole[uint8](r, 3*n, 0, 256)
+	return launch(shape{n}, shape{128}, out(base64.StdEncoding.AppendEncode(nil, data)), in(data))
+}
+
+func gameOfLife(r random) suite.Case {
+	const height = 192
+	rows := tabulate(height, func(int) uint64 { return r.Uint64() })
+	want := tabulate(height, func(y int) (next uint64) {
+		for x := range 64 {
+			var alive uint64 // of the nine
+			for i := range 9 {
+				alive += rows[(y+i/3+height-1)%height] >> ((x + i%3 + 63) % 64) & 1
+			}
+			if alive == 3 || alive == 4 && rows[y]>>x&1 == 1 {
+				next |= 1 << x
+			}
+		}
+		return next
+	})
+	return launch(shape{height}, shape{64}, out(want), in(rows), integer(height))
 }

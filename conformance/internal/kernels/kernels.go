@@ -18,16 +18,19 @@ var sources embed.FS
 
 var launches = map[string]func(random) suite.Case{
 	"saxpy": saxpy, "matmul_tiled": matmulTiled, "matmul_blocked": matmulBlocked, "transpose": transpose, "spmv": spmv,
-	"cholesky": cholesky,
+	"cholesky": cholesky, "quantised_gemv": quantisedGemv,
 
 	"reduce": reduce, "scan": scan, "bitonic_sort": bitonicSort, "insertion_sort": insertionSort, "histogram": histogram,
-	"binary_search": binarySearch, "hash_set": hashSet,
+	"binary_search": binarySearch, "hash_set": hashSet, "radix_sort": radixSort, "relax_edges": relaxEdges,
 
 	"stencil": stencil, "convolve": convolve, "median": median, "alpha_blend": alphaBlend, "fir": fir, "fft": fft,
+	"max_pool": maxPool,
 
-	"sha256": sha256Digests, "crc32": crc32Sums, "philox": philox, "primality": primality,
+	"sha256": sha256Digests, "crc32": crc32Sums, "philox": philox, "primality": primality, "base64": base64Text,
+	"game_of_life": gameOfLife,
 
 	"nbody": nbody, "black_scholes": blackScholes, "softmax": softmax, "kmeans": kmeans, "raycast": raycast,
+	"lorenz": lorenz,
 
 	"mandelbrot": mandelbrot, "collatz": collatz, "edit_distance": editDistance, "interpreter": interpreter,
 	"csv_fields": csvFields,

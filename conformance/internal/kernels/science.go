@@ -94,3 +94,24 @@ func raycast(r random) suite.Case {
 	camera := suite.Arg{Data: slices.Concat(encode(append(eye, pixel)), encode([]int32{width}), encode([]float32{far}))}
 	return launch(shape{width, width}, shape{8, 8}, within(1e-3, out(want)), in(spheres), integer(count), camera)
 }
+
+func lorenz(r random) suite.Case {
+	const n, h, steps = 128, 0.01, 20
+	slope := func(p vector) vector {
+		return vector{10 * (p[1] - p[0]), p[0]*(28-p[2]) - p[1], p[0]*p[1] - 8.0/3*p[2]}
+	}
+	step := func(p vector, h float64, v vector) vector { return p.minus(vector{-h * v[0], -h * v[1], -h * v[2]}) }
+	points := whole[float64](r, 3*n, -20, 20)
+	var want []float64
+	for start := range slices.Chunk(points, 3) {
+		p := vector(start)
+		for range steps {
+			a := slope(p)
+			b := slope(step(p, h/2, a))
+			c := slope(step(p, h/2, b))
+			p = step(step(step(step(p, h/6, a), h/3, b), h/3, c), h/6, slope(step(p, h, c)))
+		}
+		want = append(want, p[:]...)
+	}
+	return launch(shape{n}, shape{64}, within(1e-11, inOut(points, want)), value(h), integer(steps))
+}

@@ -94,3 +94,16 @@ func fft(r random) suite.Case {
 	}
 	return launch(shape{groups * n / 2}, shape{n / 2}, within(1e-4, inOut(data, want)))
 }
+
+func maxPool(r random) suite.Case {
+	const width, height, images = 22, 14, 5
+	pixels := r.floats(width*height*images, -3, 1)
+	var want []float32
+	for rows := range slices.Chunk(pixels, 2*width) {
+		for x := 0; x < width; x += 2 {
+			top := max(rows[x], rows[x+1], rows[width+x], rows[width+x+1])
+			want = append(want, max(top, top/8))
+		}
+	}
+	return launch(shape{len(want)}, shape{128}, out(want), in(pixels), integer(width), integer(height), integer(len(want)))
+}
