@@ -10,32 +10,39 @@ import (
 // else the next four bytes of the stack.
 
 const (
-	argumentVGPRs = 31 // v31 holds the work-item IDs
-	resultVGPRs   = 32
-	argumentSGPRs = 30
+	argumentVGPRs  = 31 // v31 holds the work-item IDs
+	resultVGPRs    = 32
+	gfxResultVGPRs = 136
+	argumentSGPRs  = 30
 	// s4 to s15 hold the inputs that every function is given.
 	firstInputSGPR, lastInputSGPR = 4, 15
 )
 
 // convention hands out the slots of one call.
-type convention struct{ vgpr, sgpr, stack int }
+type convention struct {
+	vgpr, sgpr, stack int
+	gfx               bool // amdgpu_gfx, which passes no inputs but the arguments
+}
 
 func (p *Pass) newConvention(conv ssa.CallConv) convention {
+	if conv == ssa.Gfx {
+		return convention{sgpr: firstInputSGPR, gfx: true}
+	}
 	if conv != ssa.Callable {
-		p.refuse("only kernels and functions of the C calling convention are supported, and only the latter can be called")
+		p.refuse("a kernel or a shader cannot be called")
 	}
 	return convention{sgpr: pick(p.caps.StackDescriptor, lastInputSGPR+1, 0)}
 }
 
 func (c *convention) next(flags ssa.ParamFlags) ssa.Slot {
-	if c.sgpr == firstInputSGPR {
+	if c.sgpr == firstInputSGPR && !c.gfx {
 		c.sgpr = lastInputSGPR + 1
 	}
 	switch {
 	case flags&ssa.InReg != 0 && c.sgpr < argumentSGPRs:
 		c.sgpr++
 		return ssa.NewSlot(ssa.InSGPR, c.sgpr-1)
-	case c.vgpr < argumentVGPRs:
+	case c.vgpr < argumentVGPRs, c.gfx && c.vgpr == argumentVGPRs:
 		c.vgpr++
 		return ssa.NewSlot(ssa.InVGPR, c.vgpr-1)
 	}
@@ -103,11 +110,11 @@ func (p *Pass) collect(t ssa.Type, get func(bits int) val) val {
 }
 
 // resultDwords returns how many dwords carry a result of type t, or false if it is returned through memory.
-func (p *Pass) resultDwords(t ssa.Type) (n int, inRegisters bool) {
+func (p *Pass) resultDwords(t ssa.Type, conv ssa.CallConv) (n int, inRegisters bool) {
 	if t != ssa.Void {
 		p.send(p.blank(t, true), 0, func(val) { n++ })
 	}
-	return n, n <= resultVGPRs
+	return n, n <= pick(conv == ssa.Gfx, gfxResultVGPRs, resultVGPRs)
 }
 
 // receive defines the parameters.
@@ -115,9 +122,12 @@ func (p *Pass) receive() {
 	f := p.cfg.Func
 	p.b.Pos = p.src.Insts[p.src.Terminator(ssa.Entry)].Pos
 	var params []val
-	if f.Conv == ssa.Kernel {
+	switch {
+	case f.Conv == ssa.Kernel:
 		params = p.loadKernelArguments()
-	} else {
+	case f.Conv.IsShader():
+		params = p.receiveShaderInputs()
+	default:
 		params = p.receiveArguments()
 	}
 	for _, v := range p.r.Floating() {
@@ -141,7 +151,7 @@ func (p *Pass) receiveArguments() []val {
 		// The caller may have written no more than the value's own bytes.
 		return p.access(ssa.Load, ssa.I32, p.stackPlace(onStack(slot.N()), 4), pick(bits > 16, 4, (bits+7)/8))
 	}
-	if _, inRegisters := p.resultDwords(p.plain(f.Result.Type)); !inRegisters {
+	if _, inRegisters := p.resultDwords(p.plain(f.Result.Type), f.Conv); !inRegisters {
 		p.resultPointer = take(0, 32)
 	}
 	params := p.temp(len(f.Params))
@@ -162,6 +172,8 @@ func (p *Pass) ret(in *ssa.Inst) {
 	p.leafBuf = p.leafBuf[:0]
 	switch {
 	case in.Count == 0:
+	case p.cfg.Func.Conv.IsShader():
+		p.returnToEpilog(p.arg(in, 0))
 	case p.resultPointer.t != ssa.Void:
 		p.store(p.stackPlace(p.resultPointer, 4), p.arg(in, 0))
 	default:
@@ -177,7 +189,7 @@ func (p *Pass) call(in *ssa.Inst, t ssa.Type) val {
 	put := func(w val, slot ssa.Slot) { operands, p.slots = append(operands, w.v), append(p.slots, slot) }
 
 	var result val
-	n, inRegisters := p.resultDwords(t)
+	n, inRegisters := p.resultDwords(t, site.Conv)
 	if !inRegisters {
 		n, flags, result = 0, 0, p.reserve(p.layout.Size(t), max(4, p.layout.Align(t)))
 		put(result, c.next(0))

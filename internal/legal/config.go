@@ -15,6 +15,7 @@ type Config struct {
 
 	// ArgOffsets holds, for a kernel, the place of each parameter in the kernarg segment.
 	ArgOffsets []uint32
+	Shader     ShaderInputs
 	// LDSAddress places a variable of the local or region space. It reports false if it cannot.
 	LDSAddress func(ssa.Symbol) (addr uint32, ok bool)
 	LDSSize    uint32

@@ -24,6 +24,7 @@ import (
 	"github.com/wavec/wavec/abi"
 	"github.com/wavec/wavec/internal/gcn/code"
 	"github.com/wavec/wavec/internal/gcn/isa"
+	"github.com/wavec/wavec/internal/ssa"
 )
 
 // The operations that exist only in machine IR.
@@ -49,7 +50,8 @@ const (
 	Asm
 	// Jump goes to the one wave successor.
 	Jump
-	// Return leaves a callable function, with Fixed sources.
+	// Return leaves a callable function, with Fixed sources. In a shader it is
+	// the last instruction, after which the driver puts an epilog.
 	Return
 	NumOps
 )
@@ -117,6 +119,8 @@ type Frame struct {
 	Scratch     bool   // the code uses scratch instructions, or the scratch descriptor
 	Flat        bool   // flat instructions may reach private memory
 	Calls       bool
+	CallsC      bool // some call has the C convention; implied where none has the other
+	CallsGfx    bool
 	Dynamic     bool // the code moves the stack pointer
 	UsesFrame   bool // the code reads FramePointer
 	// UsesArgs says that the code reads ArgPointer, a callable function's stack
@@ -151,7 +155,19 @@ type Func struct {
 	Asms     []InlineAsm
 	Preloads []Preloaded
 	Frame    Frame
-	Kernel   bool
+	// Kernel says that the hardware starts it, as it does kernels and shaders, so that it has no caller.
+	Kernel bool
+	Shader Shader
+	// Gfx says that a callable function has the amdgpu_gfx convention.
+	Gfx bool
+	// WholeWave is the VGPRs that the code names itself, since it writes their inactive lanes.
+	WholeWave Operand
+}
+
+// Shader describes the inputs of a graphics stage, which come in Fixed registers and not by preloads.
+type Shader struct {
+	Conv                   ssa.CallConv // ssa.Callable if the function is no shader
+	InputSGPRs, InputVGPRs int          // used or not
 }
 
 // Defs returns the results of in.

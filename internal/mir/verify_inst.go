@@ -3,6 +3,7 @@ package mir
 import (
 	"github.com/wavec/wavec/internal/gcn/code"
 	"github.com/wavec/wavec/internal/gcn/isa"
+	"github.com/wavec/wavec/internal/ssa"
 )
 
 func (v *Verifier) recordResults(b BlockID) {
@@ -119,7 +120,7 @@ func (v *Verifier) checkOperation(in *Inst) {
 	case Call:
 		v.require(f.Frame.Calls && in.NumUses > 0, "a call needs a target, and Frame.Calls")
 	case Return:
-		v.require(!f.Kernel, "a kernel returns")
+		v.require(!f.Kernel || f.Shader.Conv != ssa.Callable, "a kernel returns")
 	case Asm:
 		v.require(uint32(in.Imm) < uint32(len(f.Asms)), "there is no such assembly")
 	case code.Address:

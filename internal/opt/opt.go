@@ -35,6 +35,7 @@ var passes = [...]struct {
 type Target struct {
 	Caps       legal.Caps
 	ArgOffsets []uint32 // of a kernel's parameters in the kernarg segment
+	Shader     legal.ShaderInputs
 	// After, if set, sees the code after each pass that ran. Only the last pass
 	// leaves no dead code. An error ends the compile.
 	After func(pass string, code ssa.Legal, isLegal bool) error
@@ -149,6 +150,7 @@ func (w *Workspace) legalise() error {
 	c.Caps, c.Module, c.Func = w.target.Caps, w.plan.Module, w.source
 	c.ArgOffsets, c.LDSSize = w.target.ArgOffsets, w.fn.LDSSize
 	c.Layout, c.GroupSize = w.plan.Layout, w.builder.GroupSize
+	c.Shader = w.target.Shader
 	code, err := w.legaliser.Run(w.body, c)
 	w.frame, w.body, w.isLegal, w.builder.General, w.analysed = code, code.Body, true, false, false
 	return err

@@ -51,4 +51,8 @@ type Legal struct {
 	*Body
 	FrameSize, FrameAlign uint32 // of the fixed allocas
 	StackArgBytes         uint32 // that a callable function receives
+
+	// A shader's inputs take so many registers, and ResultSlots places each operand of its Return.
+	InputSGPRs, InputVGPRs int
+	ResultSlots            []Slot
 }

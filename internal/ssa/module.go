@@ -94,6 +94,9 @@ const (
 	LocalShader
 )
 
+// IsShader reports whether c is that of a graphics stage.
+func (c CallConv) IsShader() bool { return c > Gfx }
+
 // ParamFlags are the attributes of a parameter or a result.
 type ParamFlags uint16
 

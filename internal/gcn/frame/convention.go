@@ -17,11 +17,27 @@ const (
 	dword      = 4
 )
 
-// CalleeSaved returns the registers that a call preserves. Of the other vector registers it preserves the inactive lanes.
-func CalleeSaved(c *chip.GCN) (s regset.Set) {
-	s.AddRun(ReturnAddress, 10)
-	for r := 48; r < 96; r += 16 {
-		s.AddRun(isa.SGPR(r), 8)
+// KeptByCalls returns the registers that all of f's calls preserve.
+func KeptByCalls(f *mir.Func, c *chip.GCN) regset.Set {
+	s := CalleeSaved(c, f.Frame.CallsGfx)
+	if f.Frame.CallsGfx && f.Frame.CallsC {
+		other := CalleeSaved(c, false)
+		s.SetFile(isa.SGPR0, s.File(isa.SGPR0).And(other.File(isa.SGPR0)))
+	}
+	return s
+}
+
+// CalleeSaved returns the registers that a function of the C or the amdgpu_gfx convention preserves. Of the other vector
+// registers it preserves the inactive lanes.
+func CalleeSaved(c *chip.GCN, gfx bool) (s regset.Set) {
+	if gfx {
+		s.AddRun(isa.SGPR(4), 31)
+		s.AddRun(isa.SGPR(64), 32)
+	} else {
+		s.AddRun(ReturnAddress, 10)
+		for r := 48; r < 96; r += 16 {
+			s.AddRun(isa.SGPR(r), 8)
+		}
 	}
 	s.AddRun(isa.SGPR(96), isa.NumSGPRs-96)
 	s.SetFile(isa.VGPR0, regset.Repeat(0xff00ff00ff00ff00).Without(regset.Below(40)))
@@ -42,6 +58,7 @@ func Reserved(f *mir.Func, c *chip.GCN, scratch bool) (s regset.Set) {
 	if scratch && !c.Has(chip.FlatScratch) {
 		s.AddRun(mir.ScratchDescriptor, 4)
 	}
+	s.AddRun(f.WholeWave.Reg, int(f.WholeWave.Size))
 	if !f.Kernel || f.Frame.Calls {
 		s.AddRun(ReturnAddress, 2)
 	}

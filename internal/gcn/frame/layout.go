@@ -84,7 +84,8 @@ type Layout struct {
 // Arrange lays out the frame of f.
 func (l *Layout) Arrange(f *mir.Func, c *chip.GCN, r *Request) error {
 	*l = Layout{f: f, chip: c, Used: r.Used, lanes: l.lanes[:0], valueSlots: r.Slots[mir.WaveGraph]}
-	saved := CalleeSaved(c)
+	l.Used.AddRun(f.WholeWave.Reg, int(f.WholeWave.Size))
+	saved := CalleeSaved(c, f.Gfx)
 	if !f.Kernel {
 		l.chooseSaves(&saved)
 	}
@@ -116,6 +117,11 @@ func (l *Layout) chooseSaves(saved *regset.Set) {
 	changed.RemoveRun(ReturnAddress, 5)
 	if fr.Calls {
 		changed.AddRun(ReturnAddress, 2)
+		// A callee of the other convention may change what this function must keep.
+		kept := KeptByCalls(l.f, l.chip)
+		lost := regset.Set{}
+		lost.SetFile(isa.SGPR0, saved.File(isa.SGPR0).Without(kept.File(isa.SGPR0)).And(regset.Below(l.chip.AddressableSGPRs())))
+		changed.Union(&lost)
 	}
 	if l.ownFrame {
 		changed.Add(mir.FramePointer)

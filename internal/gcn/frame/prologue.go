@@ -1,6 +1,7 @@
 package frame
 
 import (
+	"github.com/wavec/wavec/internal/gcn/code"
 	"github.com/wavec/wavec/internal/gcn/isa"
 	"github.com/wavec/wavec/internal/gcn/regset"
 	"github.com/wavec/wavec/internal/mir"
@@ -37,6 +38,10 @@ func (e *Emitter) Prologue() {
 
 // Return emits the epilogue of a callable function and the jump back, for its instruction ret.
 func (e *Emitter) Return(ret *mir.Inst) {
+	if e.f.Kernel {
+		e.op(code.Continue, isa.Operand{})
+		return
+	}
 	sp, fp := one(mir.StackPointer), one(mir.FramePointer)
 	if e.basePointer {
 		e.Move(mir.StackPointer, one(mir.ArgPointer))
@@ -71,7 +76,7 @@ func (e *Emitter) add(op isa.Op, dst, src isa.Operand, bytes int) {
 
 // spareSGPR returns an SGPR that means nothing to the caller at in, which is Entry or Return.
 func (e *Emitter) spareSGPR(in *mir.Inst) isa.Reg {
-	busy, reserved := CalleeSaved(e.chip), Reserved(e.f, e.chip, true)
+	busy, reserved := CalleeSaved(e.chip, e.f.Gfx), Reserved(e.f, e.chip, true)
 	busy.Union(&reserved)
 	busy.Union(&e.Taken)
 	for _, o := range e.f.Operands[in.First:][:uint32(in.NumDefs)+in.NumUses] {

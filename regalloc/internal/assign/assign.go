@@ -116,7 +116,7 @@ func (a *Assigner) reset() {
 		a.decided[g] = scratch.Zeroed(a.decided[g], len(f.Blocks))
 	}
 	a.Moves, a.spills.values, a.spills.spare = a.Moves[:0], a.spills.values[:0], [mir.NumGraphs]bool{}
-	a.Used, a.Fixed, a.clause, a.calleeSaved = regset.Set{}, regset.Set{}, regset.Set{}, frame.CalleeSaved(a.chip)
+	a.Used, a.Fixed, a.clause, a.calleeSaved = regset.Set{}, regset.Set{}, regset.Set{}, frame.KeptByCalls(f, a.chip)
 	for i := range a.free {
 		a.free[i] = ^uint64(0)
 	}

@@ -312,7 +312,7 @@ func (c *Checker) checkPlace(o mir.Operand, r isa.Reg, class mir.Class) {
 func (c *Checker) clobber(in *mir.Inst) {
 	switch in.Op {
 	case mir.Call:
-		saved := frame.CalleeSaved(c.chip)
+		saved := frame.KeptByCalls(c.f, c.chip)
 		saved.RemoveRun(frame.ReturnAddress, 2)
 		for r := range isa.Reg(isa.NumRegs) {
 			if !saved.Has(r) {
