@@ -27,7 +27,7 @@ func (u *unit) prepare(f *function, index int) error {
 	}
 	f.selection = isel.Config{
 		Module: u.module, Linker: u, Version: u.Version, HSA: true,
-		Kernel: source.Conv == ssa.Kernel, Float: floatMode(source.Attrs),
+		Conv: source.Conv, Kernel: source.Conv == ssa.Kernel, Float: floatMode(source.Attrs),
 	}
 	if index > 0 && u.funcs[index-1].global.Func.Attrs.Features == source.Attrs.Features {
 		f.selection.Chip = u.funcs[index-1].selection.Chip
@@ -90,6 +90,11 @@ func (u *unit) limitRegisters(f *function, groupSize int) error {
 	f.limits = regalloc.Options{
 		SGPRs: c.MaxSGPRs(waves, extra), VGPRs: c.MaxVGPRs(waves), Switches: u.switches,
 		Waves: max(waves, min(cmp.Or(most, c.MaxWaves()), c.WavesForGroup(int(f.plan.LDSSize), groupSize))),
+	}
+	// Where both files share the registers, code in another object may have half of a full workgroup's as AGPRs.
+	if c.Has(chip.GFX90AInsts) && u.Format == Relocatable && (!f.selection.Kernel || f.plan.UnknownCallee || len(f.plan.Callees) > 0) {
+		half := foreignUsage(c).AGPRs
+		f.limits.VGPRs = min(f.limits.VGPRs, max(f.limits.VGPRs-half, half))
 	}
 	if n := int(attrs.NumSGPRs); n != 0 {
 		if n <= extra {

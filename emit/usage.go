@@ -69,7 +69,10 @@ func (u *unit) sumUsage() error {
 func (u *unit) includeCallees(f *function, index []*function, anyCallable *usage, withStack bool) (grew bool, err error) {
 	f.usage.dynamicStack = f.usage.dynamicStack || f.plan.Recursive
 	if f.plan.UnknownCallee {
-		foreign := foreignUsage(f.selection.Chip)
+		foreign := usage{dynamicStack: true}
+		if u.Format == Relocatable {
+			foreign = foreignUsage(f.selection.Chip)
+		}
 		foreign.include(anyCallable)
 		grew = f.usage.include(&foreign)
 		f.usage.calleeStack = max(f.usage.calleeStack, anyCallable.FrameBytes)

@@ -114,9 +114,13 @@ type Graph struct {
 }
 
 // Analyse reshapes f, which is in legal form, and fills in the graph. In a
-// kernel, lanes end where they return; elsewhere they all meet at one return.
-func (g *Graph) Analyse(f *ssa.Body, kernel bool, m Machine) {
-	g.f, g.kernel = f, kernel
+// kernel, lanes end where they return. Elsewhere all that a shader has not
+// killed meet at one return.
+func (g *Graph) Analyse(f *ssa.Body, conv ssa.CallConv, m Machine) {
+	g.f, g.kernel = f, conv == ssa.Kernel
+	if conv.IsShader() {
+		g.splitAtKills()
+	}
 	g.reshape()
 	g.order()
 	g.closeLoops()

@@ -143,7 +143,7 @@ func (g *Graph) unifyReturns() {
 		if f.Blocks[b].End == 0 {
 			continue
 		}
-		if end := f.Terminator(b); f.Insts[end].Op == ssa.Return || f.Insts[end].Op == ssa.Unreachable {
+		if end := f.Terminator(b); f.Insts[end].Op == ssa.Return || f.Insts[end].Op == ssa.Unreachable && !g.kills(b) {
 			g.sources = append(g.sources, b)
 			if f.Insts[end].Count > 0 {
 				results = f.Args(end)

@@ -159,7 +159,7 @@ func (g *Graph) giveExits() bool {
 	for _, b := range g.cfg.Order {
 		from := g.outermostOf(g.loopOf[b])
 		for _, to := range g.f.Succs(b) {
-			g.exits[from] = g.exits[from] || g.outermostOf(g.loopOf[to]) != from
+			g.exits[from] = g.exits[from] || g.outermostOf(g.loopOf[to]) != from && !g.isGrave(to)
 		}
 	}
 	blocks := len(g.f.Blocks)

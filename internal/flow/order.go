@@ -53,9 +53,9 @@ func (g *Graph) order() {
 	g.findClosers()
 }
 
-// onlyEnds reports whether b does nothing but end a kernel's lanes, so that no lane need go there.
+// onlyEnds reports whether b does nothing but end its lanes, so that no lane need go there.
 func (g *Graph) onlyEnds(b ssa.Block) bool {
-	if !g.kernel || len(g.f.Succs(b)) > 0 {
+	if !g.kernel && !g.kills(b) || len(g.f.Succs(b)) > 0 {
 		return false
 	}
 	for v := g.f.Blocks[b].First; v < g.f.Terminator(b); v++ {

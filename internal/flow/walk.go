@@ -125,7 +125,7 @@ func (g *Graph) route(p Place) {
 	if n.Waits && !n.Closes {
 		g.arrive(n.Next, waiting)
 	}
-	n.Divergent = n.NumEdges == 2 && g.Levels[g.f.Arg(g.f.Terminator(n.Block), 0)] == Divergent
+	n.Divergent = n.NumEdges == 2 && (g.Levels[g.f.Arg(g.f.Terminator(n.Block), 0)] == Divergent || g.kills(n.Block))
 	if !n.Divergent {
 		for i := range n.NumEdges {
 			g.follow(p, &n.Edges[i], waiting)

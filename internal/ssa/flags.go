@@ -33,6 +33,8 @@ const (
 	IgnoreDenormal // !amdgpu.ignore.denormal.mode
 	Unroll         // on a branch back to a loop's header: !llvm.loop asks to unroll it
 	NoUnroll       // or not to
+	Kills          // only while selecting: a Branch that stands for a kill, or where that sends lanes
+	Demotes        // such a Branch keeps its lanes as helpers
 
 	FastMath = NoNaNs | NoInfs | NoSignedZeros | AllowReciprocal | AllowContract | ApproxFunc | AllowReassoc
 )

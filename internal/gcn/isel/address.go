@@ -198,7 +198,7 @@ func (s *Selector) openLDS() {
 func (s *Selector) privateAddress(v ssa.Value) address {
 	s.Out.Frame.Scratch = true
 	base, offset, flags := s.splitOffset(v)
-	if op := s.f.Insts[base].Op; !s.Kernel && (op == ssa.FrameAddr || op == ssa.StackArgAddr) && offset >= 0 {
+	if op := s.f.Insts[base].Op; !s.Out.Kernel && (op == ssa.FrameAddr || op == ssa.StackArgAddr) && offset >= 0 {
 		return s.stackSlot(s.stackBase(op), offset+int64(s.f.Insts[base].Aux))
 	}
 	if b := s.word(base); b.IsConst() && int64(b.N)+offset >= 0 {

@@ -33,6 +33,8 @@ type target struct {
 	wave, lanes arrivalID // the newest of each
 	// saved is its exec mask, kept for the blocks that close it.
 	saved mir.Operand
+	// helpers says that helper lanes may be active at its end.
+	helpers bool
 	// For a loop's header: its machine block, and the variables that have phis in it.
 	block   mir.BlockID
 	carried varList
@@ -182,7 +184,9 @@ func (s *Selector) skipTo(p flow.Place, edge arrival) {
 
 // finish adds the block that ends the program.
 func (s *Selector) finish() {
-	if end := s.target(flow.End); end.wave != 0 {
+	if s.Conv.IsShader() {
+		s.endShader()
+	} else if end := s.target(flow.End); end.wave != 0 {
 		s.open(0)
 		s.block().WavePreds = s.join(s.arrived(end.wave), false)
 		s.terminate(isa.SEndpgm)

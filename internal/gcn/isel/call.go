@@ -51,6 +51,9 @@ func (s *Selector) returnValues() {
 }
 
 func (s *Selector) calleeNeeds(call ssa.Value) abi.Preloads {
+	if s.f.Calls[s.f.Insts[call].Aux].Conv == ssa.Gfx {
+		return 0
+	}
 	if callee := &s.f.Insts[s.f.Arg(call, 0)]; callee.Op == ssa.Addr {
 		return s.Linker.Needs(ssa.Symbol(callee.Aux))
 	}
@@ -60,6 +63,7 @@ func (s *Selector) calleeNeeds(call ssa.Value) abi.Preloads {
 func (s *Selector) call(in *ssa.Inst) {
 	site := &s.f.Calls[in.Aux]
 	s.Out.Frame.Calls, s.Out.Frame.Scratch, s.Out.Frame.Flat = true, true, true
+	s.Out.Frame.CallsGfx, s.Out.Frame.CallsC = s.Out.Frame.CallsGfx || site.Conv == ssa.Gfx, s.Out.Frame.CallsC || site.Conv != ssa.Gfx
 	first := len(s.dwords)
 	s.forEachValue(s.whole(s.arg(0)), func(callee mir.Operand) {
 		s.operands = s.operands[:0]
@@ -107,7 +111,7 @@ func (s *Selector) passInputs(needs abi.Preloads) {
 			s.operands = append(s.operands, s.inSGPRs(s.hiddenArgs()).In(isa.SGPR(int(r.Index))))
 		case r.File == abi.SGPR:
 			s.operands = append(s.operands, s.inSGPRs(s.input(p)).In(isa.SGPR(int(r.Index))))
-		case !s.Kernel:
+		case s.Conv == ssa.Callable:
 			ids = s.raw[p]
 		case ids == zero && r.Shift == 0:
 			ids = s.input(p)

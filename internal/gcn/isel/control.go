@@ -12,7 +12,7 @@ import (
 func (s *Selector) enter(p flow.Place) {
 	n, t := &s.graph.Nodes[p], s.target(p)
 	s.span = s.f.Blocks[n.Block]
-	s.v = s.span.End - 1
+	s.v, s.place, s.helpers = s.span.End-1, p, s.target(n.Parent).helpers
 	s.open(s.depth(p))
 	if p == 0 {
 		s.enterFunction()
@@ -54,11 +54,17 @@ func (s *Selector) setExec(op isa.Op, sources ...mir.Operand) {
 // leave selects the terminator of the block at p.
 func (s *Selector) leave(p flow.Place) {
 	n := &s.graph.Nodes[p]
+	if s.mayDropHelpers() {
+		s.dropHelpers()
+	}
+	s.target(p).helpers = s.helpers
 	switch {
 	case n.Divergent && n.Edges[0].To != n.Edges[1].To:
 		s.divergentBranch(p)
 	case n.NumEdges == 2 && n.Edges[0].To != n.Edges[1].To:
 		s.uniformBranch(p)
+	case s.Conv.IsShader() && s.is(s.v, ssa.Return):
+		s.leaveShader()
 	case !s.Kernel && s.is(s.v, ssa.Return):
 		s.returnValues()
 	default:
@@ -143,7 +149,11 @@ func (s *Selector) divergentBranch(p flow.Place) {
 	n := &s.graph.Nodes[p]
 	first, later := n.Edges[1-n.Later], n.Edges[n.Later]
 	cond, negate := s.stripNot(s.arg(0))
-	going := s.inSGPRs(s.whole(cond))
+	going := s.whole(cond)
+	if s.f.Insts[s.v].Flags&ssa.Kills != 0 && s.helpers {
+		going, negate = s.survivors(), false
+	}
+	going = s.inSGPRs(going)
 	sources := s.phiSources(later)
 	s.endLanes()
 
@@ -156,12 +166,7 @@ func (s *Selector) divergentBranch(p flow.Place) {
 	}
 	from := s.current
 	if copies {
-		s.follow(s.jump(), s.depth(p))
-		s.takeLanes(from)
-		s.pinned(mir.Flip, 0, saved)
-		s.beginLanes()
-		s.endLanes()
-		s.pinned(mir.Flip, 0, saved)
+		s.holdCopies(saved, s.depth(p))
 	}
 	s.expectLanes(later, s.current, sources)
 
@@ -172,6 +177,19 @@ func (s *Selector) divergentBranch(p flow.Place) {
 	skip, stay := s.terminate(isa.SCbranchExecz)
 	s.skipTo(n.Skip, skip)
 	s.branchAlong(p, first, from, stay)
+}
+
+// holdCopies adds a block for the lanes of saved that have just been switched
+// off, in which the allocator can move their registers.
+func (s *Selector) holdCopies(saved mir.Operand, depth uint32) mir.BlockID {
+	from := s.current
+	s.follow(s.jump(), depth)
+	s.takeLanes(from)
+	s.pinned(mir.Flip, 0, saved)
+	s.beginLanes()
+	s.endLanes()
+	s.pinned(mir.Flip, 0, saved)
+	return s.current
 }
 
 // narrowExec keeps the active lanes that are in a mask, or with negate those

@@ -175,6 +175,7 @@ func (s *Selector) fitConstant(op isa.Op, sources []mir.Operand, i int, bus *sca
 		o.N &= 0xffff
 	}
 	switch {
+	case slot.Type.Is16() && !s.has(chip.Insts16): // such a chip has no 16-bit constants
 	case s.inline(slot, o):
 		return o
 	case slot.Files&isa.InConst != 0 && s.set.FitsLiteral(slot.Type, o.Bits()) && s.takesLiteral(op, sources, i) && bus.admit(o):
@@ -245,14 +246,14 @@ func (s *Selector) setM0(value mir.Operand) {
 type maskOps struct {
 	size                                                int
 	mov, not, and, or, xor, andNot, orNot, xnor, choose isa.Op
-	andSaveExec, notAndSaveExec                         isa.Op
+	andSaveExec, notAndSaveExec, wholeQuads             isa.Op
 }
 
 var waveOps = [...]maskOps{
 	{1, isa.SMovB32, isa.SNotB32, isa.SAndB32, isa.SOrB32, isa.SXorB32, isa.SAndn2B32, isa.SOrn2B32, isa.SXnorB32,
-		isa.SCselectB32, isa.SAndSaveexecB32, isa.SAndn1SaveexecB32},
+		isa.SCselectB32, isa.SAndSaveexecB32, isa.SAndn1SaveexecB32, isa.SWqmB32},
 	{2, isa.SMovB64, isa.SNotB64, isa.SAndB64, isa.SOrB64, isa.SXorB64, isa.SAndn2B64, isa.SOrn2B64, isa.SXnorB64,
-		isa.SCselectB64, isa.SAndSaveexecB64, isa.SAndn1SaveexecB64},
+		isa.SCselectB64, isa.SAndSaveexecB64, isa.SAndn1SaveexecB64, isa.SWqmB64},
 }
 
 func (s *Selector) exec() mir.Operand { return mir.Phys(isa.Exec, s.mask.size) }

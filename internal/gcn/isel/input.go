@@ -96,9 +96,15 @@ func (s *Selector) neededInputs() (needed abi.Preloads) {
 func (s *Selector) enterFunction() {
 	s.inputs, s.memoryState, s.operands = inputs{}, memoryState{}, s.operands[:0]
 	s.Preloads, s.Hidden, s.HiddenArgs = s.neededInputs(), false, 0
-	if s.Kernel {
+	switch {
+	case s.Kernel:
 		s.placePreloads()
-	} else {
+	case s.Conv != ssa.Callable:
+		s.arrivesIn = [abi.NumPreloads]abi.Register{}
+		if s.has(chip.ArchitectedSGPRs) {
+			copy(s.arrivesIn[abi.WorkgroupIDX:], trapRegisters[:])
+		}
+	default:
 		s.arrivesIn = calleeRegisters
 		if s.has(chip.ArchitectedSGPRs) {
 			copy(s.arrivesIn[abi.WorkgroupIDX:], trapRegisters[:])
@@ -110,7 +116,15 @@ func (s *Selector) enterFunction() {
 		}
 	}
 	s.receiveRegisterArgs()
+	if s.BufferPointer {
+		s.bufferPointer = s.newSGPRs(2)
+		s.operands = append(s.operands, s.bufferPointer.In(isa.SGPR0))
+	}
 	s.add(mir.Entry, len(s.operands), s.operands...).Traits = mir.Pinned
+	if s.Conv.IsShader() {
+		s.initExec()
+		s.addHelpers()
+	}
 	s.beginLanes()
 	s.receiveStackArgs()
 	s.hoistAddresses()
@@ -180,6 +194,12 @@ func (s *Selector) input(p abi.Preload) mir.Operand {
 		}
 	}
 	value := s.raw[p]
+	if value.Kind == mir.None {
+		if !s.is(s.v, ssa.Call) {
+			s.fail("a function of this calling convention is not given %v", p)
+		}
+		return mir.Operand{Kind: mir.Const, Size: uint8(p.Size() / 4)}
+	}
 	if r := s.arrivesIn[p]; r.Bits != 0 {
 		return s.field(ssa.UBfe, value, uint32(r.Shift), uint32(r.Bits))
 	}

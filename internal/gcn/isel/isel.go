@@ -26,12 +26,18 @@ import (
 type Config struct {
 	Chip    *chip.GCN
 	Module  *ssa.Module
-	Kernel  bool
+	Conv    ssa.CallConv
+	Kernel  bool // Conv is ssa.Kernel
 	HSA     bool
 	Version abi.Version
 	Float   abi.FloatMode
 	// OneWave says that a workgroup is a single wave, which needs no barrier.
 	OneWave bool
+
+	// HasEpilog says that a shader has a result, and runs on into code that its driver appends.
+	HasEpilog bool
+	// BufferPointer says that s[0:1] holds what llvm.amdgcn.implicit.buffer.ptr gives.
+	BufferPointer bool
 
 	// Inputs says where a kernel finds each input.
 	Inputs [abi.NumPreloads]abi.Placement
@@ -74,6 +80,8 @@ type Selector struct {
 	blocks
 	inputs
 	memoryState
+	shaderState
+	quadState
 }
 
 // Select fills s.Out with the code of f, whose control flow it may reshape.
@@ -81,10 +89,14 @@ func (s *Selector) Select(f ssa.Legal, cfg *Config) error {
 	s.Config, s.f, s.err = cfg, f.Body, nil
 	s.set, s.mask = isa.For(cfg.Chip), &waveOps[cfg.Chip.WaveSize()/64]
 	s.Out.Reset()
-	s.Out.Kernel = cfg.Kernel
+	s.Out.Kernel, s.Out.Gfx = cfg.Kernel || cfg.Conv.IsShader(), cfg.Conv == ssa.Gfx
+	s.shaderState, s.quadState = shaderState{resultSlots: f.ResultSlots, results: s.results}, quadState{}
+	if cfg.Conv.IsShader() {
+		s.Out.Shader = mir.Shader{Conv: cfg.Conv, InputSGPRs: f.InputSGPRs, InputVGPRs: f.InputVGPRs}
+	}
 	s.Out.Frame = mir.Frame{Size: f.FrameSize, Align: f.FrameAlign, ArgBytes: f.StackArgBytes}
 
-	s.graph.Analyse(s.f, cfg.Kernel, s)
+	s.graph.Analyse(s.f, cfg.Conv, s)
 	s.countUses()
 	s.resetValues()
 	s.resetBlocks()
@@ -116,7 +128,11 @@ func (s *Selector) selectBody() {
 			continue
 		}
 		s.v = v
-		if in.Op != ssa.Phi {
+		switch {
+		case in.Op == ssa.Phi:
+		case s.helpers:
+			s.selectAmongHelpers(in)
+		default:
 			s.selectInst(in)
 		}
 		if leave := s.graph.Leaves[v]; leave != 0 {
@@ -159,7 +175,9 @@ func (s *Selector) selectInst(in *ssa.Inst) {
 	case ssa.Barrier, ssa.WaveBarrier, ssa.Trap, ssa.DebugTrap, ssa.ReadCycleCounter:
 		s.waveControl(in)
 	case ssa.Machine, ssa.MachineLanes, ssa.MachineEffect:
-		s.intrinsic(in)
+		if !s.shaderIntrinsic(in) {
+			s.intrinsic(in)
+		}
 	case ssa.Unsupported:
 		s.fail("%s", s.Module.Texts[in.Aux])
 	default:
@@ -210,9 +228,9 @@ func (s *Selector) lacks() {
 }
 
 func (s *Selector) describe(v ssa.Value) string {
-	in := &s.f.Insts[v]
-	if in.Op == ssa.Machine || in.Op == ssa.MachineLanes || in.Op == ssa.MachineEffect {
-		return "llvm.amdgcn." + ssa.Intrinsic(in.Aux).Name()
+	if kind, ok := s.isIntrinsic(v); ok {
+		return kind.String()
 	}
+	in := &s.f.Insts[v]
 	return fmt.Sprintf("%v of type %s", in.Op, s.Module.TypeName(in.Type))
 }

@@ -12,7 +12,7 @@ import (
 // stackBase returns the register from which a FrameAddr or a StackArgAddr counts.
 func (s *Selector) stackBase(op ssa.Op) mir.Operand {
 	switch {
-	case s.Kernel:
+	case s.Out.Kernel:
 		return zero
 	case op == ssa.FrameAddr:
 		s.Out.Frame.UsesFrame = true

@@ -155,5 +155,8 @@ func (s *Selector) carryVariables(l *flow.Loop) (carried varList) {
 			}
 		}
 	}
+	if s.helpers && s.hasKills {
+		carry(liveKey)
+	}
 	return carried
 }
