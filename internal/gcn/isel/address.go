@@ -109,6 +109,7 @@ func (s *Selector) address(space ssa.AddrSpace, v ssa.Value, extra int64) addres
 	switch {
 	case space == ssa.Flat:
 		s.Out.Frame.Flat = true
+		s.openLDS()
 		// The hardware chooses the aperture before it adds the offset.
 		if flags&ssa.InBounds == 0 || offset < 0 {
 			base, offset = v, 0
