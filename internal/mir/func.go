@@ -120,9 +120,11 @@ type Frame struct {
 	Flat        bool   // flat instructions may reach private memory
 	Calls       bool
 	CallsC      bool // some call has the C convention; implied where none has the other
-	CallsGfx    bool
-	Dynamic     bool // the code moves the stack pointer
-	UsesFrame   bool // the code reads FramePointer
+	// CalleeSGPRs and CalleeVGPRs, unless zero, say that no callee touches a register from that number up.
+	CalleeSGPRs, CalleeVGPRs int
+	CallsGfx                 bool
+	Dynamic                  bool // the code moves the stack pointer
+	UsesFrame                bool // the code reads FramePointer
 	// UsesArgs says that the code reads ArgPointer, a callable function's stack
 	// pointer on entry. Incoming stack arguments lie from there up, for ArgBytes.
 	UsesArgs bool

@@ -24,6 +24,12 @@ func KeptByCalls(f *mir.Func, c *chip.GCN) regset.Set {
 		other := CalleeSaved(c, false)
 		s.SetFile(isa.SGPR0, s.File(isa.SGPR0).And(other.File(isa.SGPR0)))
 	}
+	if n := f.Frame.CalleeSGPRs; n > 0 && n < isa.NumSGPRs {
+		s.AddRun(isa.SGPR(n), isa.NumSGPRs-n)
+	}
+	if n := f.Frame.CalleeVGPRs; n > 0 && n < isa.NumVGPRs {
+		s.AddRun(isa.VGPR(n), isa.NumVGPRs-n)
+	}
 	return s
 }
 

@@ -33,6 +33,9 @@ type address struct {
 // memoryState is what selection remembers between memory operations.
 type memoryState struct {
 	rebased [8]rebase
+	// stored is the data of the last store.
+	stored      cachedCopy
+	storedValue ssa.Value
 	// scalarReads says that a scalar load has read memory which the kernel may
 	// write later. drained is 1 + the block that last waited for all such loads.
 	scalarReads bool

@@ -157,7 +157,7 @@ func (s *Selector) store(in *ssa.Inst) {
 	if s.inHalves(a) {
 		data, data2 = s.tuple(parts[:len(parts)/2], mir.VGPR), s.tuple(parts[len(parts)/2:], mir.VGPR)
 	} else {
-		data = s.tuple(parts, mir.VGPR)
+		data = s.storeData(value, parts)
 	}
 	op, addr := s.accessOp(ops, a, int(a.Bytes), 0)
 	if fromHigh {
@@ -166,6 +166,15 @@ func (s *Selector) store(in *ssa.Inst) {
 	s.release(in, a)
 	s.setPolicy(s.access(op, addr, mir.Operand{}, data, data2), in, a)
 	s.acquire(in, a)
+}
+
+// storeData puts the dwords of v together, once for a run of stores that fill memory with it.
+func (s *Selector) storeData(v ssa.Value, parts []mir.Operand) mir.Operand {
+	if last := &s.stored; s.storedValue != v || int(last.to.Size) != len(parts) || len(parts) == 1 || !s.reusable(last) {
+		s.storedValue, last.to = v, s.tuple(parts, mir.VGPR)
+	}
+	s.stored.at = uint32(len(s.Out.Insts))
+	return s.stored.to
 }
 
 // upperHalfOf matches the upper half of a VGPR, shifted down.

@@ -28,7 +28,7 @@ func (s *Selector) isIntrinsic(v ssa.Value) (ssa.Intrinsic, bool) {
 // shaderIntrinsic selects the intrinsics that concern which lanes run, and reports whether in is one.
 func (s *Selector) shaderIntrinsic(in *ssa.Inst) bool {
 	switch kind := ssa.Intrinsic(in.Aux); kind {
-	case ssa.IntrWQM, ssa.IntrSoftWQM, ssa.IntrSetInactive:
+	case ssa.IntrWQM, ssa.IntrSoftwqm, ssa.IntrSetInactive:
 		s.define(s.parts(s.arg(0))...)
 	case ssa.IntrStrictWWM, ssa.IntrStrictWQM:
 		s.strictMode(kind)

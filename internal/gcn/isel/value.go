@@ -239,7 +239,7 @@ func (s *Selector) inClass(o mir.Operand, class mir.Class) mir.Operand {
 	mods := o.Mods
 	o.Mods = 0
 	slot := &s.copies[(o.N*2+uint32(class))*0x9e3779b1>>26]
-	if slot.from != o || slot.at < s.lanesBegin || uint32(len(s.Out.Insts))-slot.at > copyReach || s.class(slot.to) != class {
+	if slot.from != o || !s.reusable(slot) || s.class(slot.to) != class {
 		*slot = cachedCopy{from: o, to: s.copyTo(o, class)}
 	}
 	if o.Kind != mir.Physical {
@@ -248,6 +248,10 @@ func (s *Selector) inClass(o mir.Operand, class mir.Class) mir.Operand {
 	to := slot.to
 	to.Mods = mods
 	return to
+}
+
+func (s *Selector) reusable(c *cachedCopy) bool {
+	return c.at > s.lanesBegin && uint32(len(s.Out.Insts))-c.at <= copyReach
 }
 
 // copyTo copies o into fresh registers.
