@@ -15,8 +15,6 @@ const (
 	// Address puts in Dst[0], an SGPR pair, the address that Program.Relocs[Imm]
 	// names, relative to the program counter. It destroys SCC.
 	Address
-	// Continue ends a shader that runs on into its epilog. It is the last instruction of the last block, and has no bytes.
-	Continue
 	NumOps
 )
 

@@ -1,7 +1,6 @@
 package frame
 
 import (
-	"github.com/wavec/wavec/internal/gcn/code"
 	"github.com/wavec/wavec/internal/gcn/isa"
 	"github.com/wavec/wavec/internal/gcn/regset"
 	"github.com/wavec/wavec/internal/mir"
@@ -39,8 +38,7 @@ func (e *Emitter) Prologue() {
 // Return emits the epilogue of a callable function and the jump back, for its instruction ret.
 func (e *Emitter) Return(ret *mir.Inst) {
 	if e.f.Kernel {
-		e.op(code.Continue, isa.Operand{})
-		return
+		return // a shader runs on into its epilog
 	}
 	sp, fp := one(mir.StackPointer), one(mir.FramePointer)
 	if e.basePointer {

@@ -12,7 +12,7 @@ import (
 func (s *Selector) enter(p flow.Place) {
 	n, t := &s.graph.Nodes[p], s.target(p)
 	s.span = s.f.Blocks[n.Block]
-	s.v, s.place, s.helpers = s.span.End-1, p, s.target(n.Parent).helpers
+	s.v, s.here, s.helpers = s.span.End-1, p, s.target(n.Parent).helpers
 	s.open(s.depth(p))
 	if p == 0 {
 		s.enterFunction()

@@ -19,7 +19,7 @@ type quadState struct {
 	// lastNeed is the last instruction that needs whole quads, in the block at lastPlace.
 	lastNeed  ssa.Value
 	lastPlace flow.Place
-	place     flow.Place // of the block being selected
+	here      flow.Place // of the block being selected
 }
 
 // liveKey names the mask of the lanes that are no helpers.
@@ -56,7 +56,7 @@ func (s *Selector) liveLanes() mir.Operand {
 
 // partialQuads reports whether some lanes of an active quad may be waiting elsewhere.
 func (s *Selector) partialQuads() bool {
-	n := &s.graph.Nodes[s.place]
+	n := &s.graph.Nodes[s.here]
 	return n.Next != flow.End || n.Loop != 0
 }
 
@@ -110,7 +110,7 @@ func (s *Selector) visible(in *ssa.Inst) bool {
 
 // mayDropHelpers reports whether no derivative lies ahead, and all lanes are here.
 func (s *Selector) mayDropHelpers() bool {
-	return s.helpers && !s.partialQuads() && (s.place > s.lastPlace || s.place == s.lastPlace && s.v > s.lastNeed)
+	return s.helpers && !s.partialQuads() && (s.here > s.lastPlace || s.here == s.lastPlace && s.v > s.lastNeed)
 }
 
 func (s *Selector) dropHelpers() {
@@ -142,4 +142,15 @@ func (s *Selector) survivors() mir.Operand {
 		return quads
 	}
 	return s.salu(s.mask.and, quads, spared)
+}
+
+// needsQuads reports whether the intrinsic v takes derivatives.
+func (s *Selector) needsQuads(v ssa.Value) bool {
+	image, ok := s.f.Insts[v].Image()
+	return ok && image.ImplicitDerivatives()
+}
+
+// liveLanesOnly reports whether helper lanes must not run the intrinsic v.
+func (s *Selector) liveLanesOnly(v ssa.Value) bool {
+	return !ssa.Intrinsic(s.f.Insts[v].Aux).OnlyReads()
 }

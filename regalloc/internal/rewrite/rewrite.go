@@ -35,7 +35,7 @@ func (w *Rewriter) Run(p *code.Program, f *mir.Func, c *chip.GCN, r *place.Resul
 	w.f, w.set, w.result, w.moves, w.expand = f, isa.For(c), r, r.Moves, expand
 	e := &w.Frame
 	e.Begin(slices.Grow(p.Insts[:0], len(f.Insts)+len(r.Moves)))
-	*p = code.Program{Blocks: p.Blocks[:0], Relocs: append(p.Relocs[:0], f.Relocs...), Kernel: f.Kernel}
+	*p = code.Program{Blocks: p.Blocks[:0], Relocs: append(p.Relocs[:0], f.Relocs...), Kernel: f.Kernel, Shader: f.Shader.Conv.IsShader()}
 	var err error
 	for b := 0; b < len(f.Blocks) && err == nil; b++ {
 		block := code.Block{First: uint32(len(e.Insts)), LoopDepth: f.Blocks[b].LoopDepth}
