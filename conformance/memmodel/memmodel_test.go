@@ -81,7 +81,8 @@ func steps(text string, storesCountApart bool) map[string][]step {
 	var name string
 	var outstanding []string
 	for line := range strings.Lines(text) {
-		line, _, _ = strings.Cut(strings.TrimSpace(line), ";")
+		line, _, _ = strings.Cut(line, ";")
+		line = strings.TrimSpace(line)
 		op, _, _ := strings.Cut(line, " ")
 		switch {
 		case strings.HasPrefix(op, "f") && strings.HasSuffix(op, ":"):
@@ -115,7 +116,7 @@ func kindsOf(op, line string) (kinds []string) {
 
 func drains(wait, kind string, storesCountApart bool) bool {
 	has := func(counter string) bool { return strings.Contains(wait, counter) }
-	zero := strings.HasSuffix(strings.TrimSpace(wait), "0x0")
+	zero := strings.HasSuffix(wait, " 0x0") || strings.HasSuffix(wait, " 0")
 	switch {
 	case kind == "lds":
 		return has("lgkmcnt(0)") || has("dscnt") && zero
@@ -152,6 +153,10 @@ func TestOrderedAccessesMatchLLVM(t *testing.T) {
 			apart := len(c.processor) == len("gfx1010") && c.processor != "bonaire"
 			ours, theirs := steps(obj.Assembly(), apart), steps(string(text), apart)
 			for i, access := range list {
+				// A workgroup that is split over several CUs has no LDS.
+				if c.features == "+tgsplit" && strings.Contains(access, "%lds") {
+					continue
+				}
 				if name := fmt.Sprint("f", i); !asOrdered(ours[name], theirs[name]) {
 					t.Errorf("%q\n ours %v\n LLVM %v", access, ours[name], theirs[name])
 				}
