@@ -61,10 +61,10 @@ func (d *Device) Launch(ctx context.Context, kernel string, dispatch Dispatch, a
 }
 
 func (d *Device) findKernel(name string) (*codeobj.Kernel, error) {
-	if name == "" && len(d.file.Kernels) == 1 {
-		return d.file.Kernels[0], nil
+	if name == "" && len(d.object.Kernels) == 1 {
+		return d.object.Kernels[0], nil
 	}
-	if k := d.file.Kernel(name); k != nil {
+	if k := d.object.Kernel(name); k != nil {
 		return k, nil
 	}
 	have := cmp.Or(strings.Join(d.Kernels(), ", "), "none")
@@ -107,26 +107,34 @@ func (d *Device) run(ctx context.Context, k *codeobj.Kernel, prepared *abi.Dispa
 	size := len(prepared.Kernarg)
 	kernarg := d.constant("the kernarg segment", prepared.Kernarg, -size&(kernargPadding-1))
 	defer d.space.Free(kernarg)
-	prepared.Packet.Kernarg, prepared.Packet.Descriptor = kernarg.Base, d.base+k.DescriptorOffset
+	prepared.Packet.Kernarg, prepared.Packet.Descriptor = kernarg.Base, d.object.base+k.DescriptorOffset
 	encoded := prepared.Packet.Encode()
 	packet := d.constant("the dispatch packet", encoded[:], 0)
 	defer d.space.Free(packet)
 
 	if d.kernels[k] == nil {
 		fields := k.RawDescriptor.Decode(d.subtarget)
-		d.kernels[k] = machine.NewKernel((*chip.GCN)(d.subtarget), &d.space, fields, prepared.Packet.Descriptor, d.base)
+		d.kernels[k] = machine.NewKernel((*chip.GCN)(d.subtarget), &d.space, fields, prepared.Packet.Descriptor)
 	}
 	counts, err := d.kernels[k].Run(ctx, machine.Launch{
 		Packet: prepared.Packet, Address: packet.Base, Queue: d.queue, ID: d.launches, StepLimit: stepLimit,
 	})
 	d.launches++
+	return statsOf(counts), publicError(err, k.Name)
+}
+
+func statsOf(counts machine.Counts) Stats {
+	return Stats{Waves: counts.Waves, WaveInstructions: counts.Steps, Opcodes: counts.Opcodes}
+}
+
+func publicError(err error, kernel string) error {
 	if f, ok := errors.AsType[*machine.Fault](err); ok {
-		err = &Fault{
-			Kind: FaultKind(f.Kind), Kernel: k.Name, Group: f.Group, Item: f.Item,
+		return &Fault{
+			Kind: FaultKind(f.Kind), Kernel: kernel, Group: f.Group, Item: f.Item,
 			PC: f.PC, Instruction: f.Instruction, Address: f.Address, Detail: f.Detail,
 		}
 	}
-	return Stats{Waves: counts.Waves, WaveInstructions: counts.Steps, Opcodes: counts.Opcodes}, err
+	return err
 }
 
 // constant maps read-only data, followed by undefined padding.

@@ -14,6 +14,7 @@ package sim
 import (
 	"fmt"
 
+	"github.com/wavec/wavec/abi"
 	"github.com/wavec/wavec/amdgpu"
 	"github.com/wavec/wavec/codeobj"
 	"github.com/wavec/wavec/sim/internal/machine"
@@ -23,14 +24,14 @@ import (
 // Device is an emulated GPU with one code object loaded. It is not safe for concurrent
 // use, but devices are independent of each other.
 type Device struct {
-	file      *codeobj.File
+	object    *object
 	subtarget *amdgpu.GCNSubtarget
 	kernels   map[*codeobj.Kernel]*machine.Kernel
 
-	space       memory.Space
-	base, queue uint64 // the addresses of the object and of the queue
-	buffers     int
-	launches    uint64
+	space    memory.Space
+	queue    uint64 // its address
+	buffers  int
+	launches uint64
 }
 
 // Dim is a size or a position in x, y and z. In a size, a trailing 0 means 1.
@@ -66,9 +67,9 @@ type Stats struct {
 }
 
 // Load returns a device of the processor that the code object names, with the object
-// loaded. It takes loadable and relocatable objects for the amdhsa triple.
-func Load(object []byte) (*Device, error) {
-	file, err := codeobj.Read(object)
+// loaded. It takes loadable and relocatable objects, for amdhsa, Mesa and the unknown OS.
+func Load(data []byte) (*Device, error) {
+	file, err := codeobj.Read(data)
 	if err != nil {
 		return nil, err
 	}
@@ -76,34 +77,59 @@ func Load(object []byte) (*Device, error) {
 	if !ok {
 		return nil, fmt.Errorf("the emulator cannot run code for %v", file.Target)
 	}
-	d := &Device{file: file, subtarget: subtarget, kernels: map[*codeobj.Kernel]*machine.Kernel{}}
+	d := &Device{subtarget: subtarget, kernels: map[*codeobj.Kernel]*machine.Kernel{}}
+	if d.object, err = load(&d.space, file); err != nil {
+		return nil, err
+	}
+	d.queue = d.newQueue()
+	return d, nil
+}
+
+// object is a code object in memory.
+type object struct {
+	*codeobj.File
+	base    uint64
+	regions []*memory.Region
+}
+
+func load(space *memory.Space, file *codeobj.File) (*object, error) {
 	size, align := uint64(0), uint64(pageSize)
 	for _, r := range file.Regions {
 		size, align = max(size, r.Offset+r.Size), max(align, r.Align)
 	}
-	d.base = d.space.Reserve(size, align)
-	image, err := file.Image(d.base, nil)
+	o := &object{File: file, base: space.Reserve(size, align)}
+	image, err := file.Image(o.base, map[string]uint64{
+		abi.ScratchDescriptorWord0: machine.ScratchResource & 0xffffffff, abi.ScratchDescriptorWord1: machine.ScratchResource >> 32,
+	})
 	if err != nil {
 		return nil, err
 	}
 	for _, r := range file.Regions {
-		if r.Size > 0 {
-			d.space.Map(&memory.Region{
-				Name: "section " + r.Name, Base: d.base + r.Offset, Data: image[r.Offset:][:r.Size:r.Size],
-				ReadOnly: r.Kind == codeobj.Text || r.Kind == codeobj.ROData, Executable: r.Kind == codeobj.Text,
-			})
+		if r.Size == 0 {
+			continue
 		}
+		region := &memory.Region{
+			Name: "section " + r.Name, Base: o.base + r.Offset, Origin: o.base, Data: image[r.Offset:][:r.Size:r.Size],
+			ReadOnly: r.Kind == codeobj.Text || r.Kind == codeobj.ROData, Executable: r.Kind == codeobj.Text,
+		}
+		o.regions = append(o.regions, region)
+		space.Map(region)
 	}
-	d.queue = d.newQueue()
-	return d, nil
+	return o, nil
+}
+
+func (o *object) unload(space *memory.Space) {
+	for _, r := range o.regions {
+		space.Free(r)
+	}
 }
 
 const pageSize = 4096
 
 // Kernels returns the names of the object's kernels.
 func (d *Device) Kernels() []string {
-	names := make([]string, len(d.file.Kernels))
-	for i, k := range d.file.Kernels {
+	names := make([]string, len(d.object.Kernels))
+	for i, k := range d.object.Kernels {
 		names[i] = k.Name
 	}
 	return names

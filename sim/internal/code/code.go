@@ -60,7 +60,11 @@ func (in *Inst) addOperands(part *isa.Inst) {
 		}
 	}
 	info := part.Op.Info()
-	add(&in.Reads, true, part.Src[:]...)
+	sources := part.Src[:]
+	if info.Format == isa.MIMG {
+		sources = append(in.set.AppendAddresses(nil, part), sources[1:]...)
+	}
+	add(&in.Reads, true, sources...)
 	add(&in.Reads, info.Has(isa.WritesSrc), part.Dst[0])
 	add(&in.Reads, info.Has(isa.ReadsVCC), isa.R(isa.VCC, in.set.MaskSize()))
 	add(&in.Reads, info.Has(isa.ReadsM0), isa.R(isa.M0, 1))

@@ -28,6 +28,8 @@ func stateMachines(c *chip.GCN) (list []stateMachine) {
 		{gen == chip.GFX11 && wave64, partialForwarding},
 		{gen == chip.GFX11 && wave64, maskThenWrite},
 		{gen >= chip.GFX11, wmmaThenWMMA},
+		{gen >= chip.GFX11, parameterLoad},
+		{c.Has(chip.NSAToVMEMBug), longImageThenBuffer},
 		{gen == chip.GFX12, sgprReadThenWrite},
 	} {
 		if m.applies {
@@ -164,6 +166,17 @@ func floatAtomicThenDenormMode(s *State, step *Step) *Violation {
 		g.atomicUntil = s.now + 4
 	case step.Op == isa.SDenormMode && s.now < g.atomicUntil:
 		return violated("s_denorm_mode needs 3 wait states after a float atomic")
+	}
+	return nil
+}
+
+// longImageThenBuffer is the erratum that corrupts the low bits of a buffer's offset.
+func longImageThenBuffer(s *State, step *Step) *Violation {
+	if f := step.Info.Format; f != isa.MUBUF && f != isa.MTBUF || step.Imm&6 == 0 || s.count == 0 {
+		return nil
+	}
+	if last := s.history[(s.count-1)%uint(len(s.history))].step; last.Info.Format == isa.MIMG && last.Size >= 16 {
+		return violated("a buffer access with this offset needs a wait state after an image instruction of 16 bytes or more")
 	}
 	return nil
 }

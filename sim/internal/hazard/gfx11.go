@@ -1,7 +1,11 @@
 package hazard
 
 import (
+	"slices"
+
+	"github.com/wavec/wavec/internal/chip"
 	"github.com/wavec/wavec/internal/gcn/isa"
+	"github.com/wavec/wavec/sim/internal/inflight"
 )
 
 type gfx11State struct {
@@ -18,10 +22,17 @@ type gfx11State struct {
 	}
 	execWritten bool
 	lastVALU    *Step
+	// inFlight is a ring of the VALUs that may not have finished, of which valus have run since all had.
+	inFlight [16]*Step
+	valus    uint
+	// unread are the memory accesses that may have yet to read their VGPRs.
+	unread []*Step
 }
 
 // drainsVALU reports whether the instruction waits for all VGPR results.
-func (s *Step) drainsVALU() bool { return s.unit == vmem || s.unit == ds || s.drains(vaVdst) }
+func (s *Step) drainsVALU() bool {
+	return s.unit == vmem || s.unit == ds || s.Info.Format == isa.EXP || s.drains(vaVdst)
+}
 
 // transThenUse keeps a transcendental result from VALUs until six VALUs or two other transcendentals have passed.
 func transThenUse(s *State, step *Step) *Violation {
@@ -90,6 +101,47 @@ func (g *gfx11State) straddlesExecWrite(step *Step) bool {
 		crossed = crossed || newer >= 0 && f.afterExecWrite
 	}
 	return false
+}
+
+// parameterLoad checks that such a load, which takes a path of its own, cannot overtake a user of its register.
+func parameterLoad(s *State, step *Step) *Violation {
+	g := &s.gfx11
+	switch {
+	case step.unit == valu:
+		g.inFlight[g.valus%16], g.valus, g.unread = step, g.valus+1, g.unread[:0]
+	case step.unit == vmem || step.unit == ds:
+		g.valus, g.unread = 0, append(g.unread[max(len(g.unread)-15, 0):], step)
+	case step.Info.Format == isa.LDSDIR:
+		return g.checkParameterLoad(step, s.rules.chip.Gen() >= chip.GFX12)
+	case step.Info.Format == isa.EXP, step.drains(vmVsrc), step.waitsForZero(inflight.LoadCount) && step.waitsForZero(inflight.DSCount):
+		g.unread = g.unread[:0]
+	}
+	if step.drainsVALU() {
+		g.valus = 0
+	}
+	return nil
+}
+
+func (g *gfx11State) checkParameterLoad(step *Step, canWaitForMemory bool) *Violation {
+	uses := func(s *Step) bool { return overlap(s.Reads, step.Dst[0]) || overlap(s.Writes, step.Dst[0]) }
+	if canWaitForMemory && step.Control.Get(isa.WaitVMVSrc) == 0 {
+		g.unread = g.unread[:0]
+	}
+	if i := slices.IndexFunc(g.unread, uses); i >= 0 {
+		return violated("the access at %#x may have yet to read %v; it needs a VALU or vm_vsrc(0) first", g.unread[i].PC, step.Dst[0].Reg)
+	}
+	// A transcendental finishes out of order, after which only a wait for all proves anything.
+	allowed, unordered := uint(step.Control.Get(isa.WaitVDst)), false
+	for age := uint(0); age < min(g.valus, 15) && allowed > 0; age++ {
+		past := g.inFlight[(g.valus-1-age)%16]
+		if unordered = unordered || isTrans(past); uses(past) && (age < allowed || unordered) {
+			return violated("`%s` at %#x may have yet to use %v; wait_vdst is too large", past.Text(), past.PC, step.Dst[0].Reg)
+		}
+	}
+	if allowed == 0 {
+		g.valus = 0
+	}
+	return nil
 }
 
 func wmmaThenWMMA(s *State, step *Step) *Violation {

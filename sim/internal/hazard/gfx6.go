@@ -100,6 +100,8 @@ func readsM0Early(s *Step, gen chip.Gen) bool {
 	switch {
 	case s.Op == isa.SSendmsg || s.Op == isa.SSendmsghalt || s.Op == isa.STtracedata || s.Flags&isa.GDS != 0:
 		return gen >= chip.GFX8
+	case s.Info.Format == isa.VINTRP:
+		return gen == chip.GFX9
 	case s.unit == salu || s.unit == vmem || s.unit == ds:
 		return gen == chip.GFX9 && (s.LoadsToLDS() || isOp(isa.SMovrelsB32, isa.SMovrelsB64, isa.SMovreldB32, isa.SMovreldB64,
 			isa.DsReadAddtidB32, isa.DsWriteAddtidB32)(s))
@@ -108,7 +110,7 @@ func readsM0Early(s *Step, gen chip.Gen) bool {
 }
 
 func isWideStore(s *Step) bool {
-	return s.unit == vmem && s.Info.Has(isa.Store) && s.Src[1].Size > 2 && !s.Src[3].IsReg()
+	return s.unit == vmem && s.Info.Format != isa.MIMG && s.Info.Has(isa.Store) && s.Src[1].Size > 2 && !s.Src[3].IsReg()
 }
 
 // forwardingRules are the paths that gfx942 and gfx950 leave out of their vector ALU.

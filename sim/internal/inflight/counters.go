@@ -16,6 +16,7 @@ const (
 	DSCount // lgkmcnt
 	KMCount
 	ExportCount
+	SampleCount
 	numCounters
 )
 
@@ -31,8 +32,16 @@ const (
 	GDS
 	Scalar
 	Message
-	// StoreData is the reading of a store's data from VGPRs, which gfx6 counts on expcnt.
+	// Sample is a load through a sampler. Before gfx12 it counts in order with the other loads, but
+	// may write its result out of order with them.
+	Sample
+	ParameterLoad
+	// StoreData is the reading of a store's data from VGPRs, which gfx6 counts on expcnt. It and the
+	// exports only read their registers.
 	StoreData
+	ExportColor
+	ExportPosition
+	ExportParameter
 	// SplitGlobal and SplitLDS are the halves of a flat access that reaches both kinds of
 	// memory, before gfx10.
 	SplitGlobal
@@ -41,6 +50,8 @@ const (
 )
 
 func (s Stream) ordered() bool { return s != Scalar && s != Message && s < SplitGlobal }
+
+func (s Stream) onlyReads() bool { return s >= StoreData && s <= ExportParameter }
 
 // Layout is how a generation counts.
 type Layout struct {
@@ -57,8 +68,9 @@ func NewLayout(gen chip.Gen) *Layout {
 		counter: [...]Counter{
 			Load: LoadCount, Store: StoreCount, LDS: DSCount, GDS: DSCount, Scalar: KMCount, Message: KMCount,
 			StoreData: ExportCount, SplitGlobal: LoadCount, SplitLDS: DSCount,
+			Sample: SampleCount, ParameterLoad: ExportCount, ExportColor: ExportCount, ExportPosition: ExportCount, ExportParameter: ExportCount,
 		},
-		largest: [...]uint32{LoadCount: 63, StoreCount: 63, DSCount: 63, KMCount: 31, ExportCount: 7},
+		largest: [...]uint32{LoadCount: 63, StoreCount: 63, DSCount: 63, KMCount: 31, ExportCount: 7, SampleCount: 63},
 	}
 	if gen < chip.GFX12 {
 		l.counter[Scalar], l.counter[Message] = DSCount, DSCount
@@ -74,7 +86,7 @@ func NewLayout(gen chip.Gen) *Layout {
 
 func (l *Layout) name(c Counter) string {
 	if l.gen >= chip.GFX12 {
-		return [...]string{"loadcnt", "storecnt", "dscnt", "kmcnt", "expcnt"}[c]
+		return [...]string{"loadcnt", "storecnt", "dscnt", "kmcnt", "expcnt", "samplecnt"}[c]
 	}
 	return [...]string{"vmcnt", "vscnt", "lgkmcnt", "lgkmcnt", "expcnt"}[c]
 }
@@ -107,14 +119,16 @@ func Waits(in *isa.Inst, gen chip.Gen) ([]Wait, bool) {
 		return []Wait{{StoreCount, imm >> 8 & 63}, {DSCount, imm & 63}}, true
 	case isa.SWaitIdle:
 		return everything(), true
-	case isa.SWaitSamplecnt, isa.SWaitBvhcnt:
+	case isa.SWaitSamplecnt:
+		return []Wait{{SampleCount, imm & 63}}, true
+	case isa.SWaitBvhcnt:
 		return nil, true
 	}
 	return nil, false
 }
 
 func everything() []Wait {
-	return []Wait{{LoadCount, 0}, {StoreCount, 0}, {DSCount, 0}, {KMCount, 0}, {ExportCount, 0}}
+	return []Wait{{LoadCount, 0}, {StoreCount, 0}, {DSCount, 0}, {KMCount, 0}, {ExportCount, 0}, {SampleCount, 0}}
 }
 
 func packedWaits(imm uint32, gen chip.Gen) []Wait {

@@ -16,8 +16,9 @@ import (
 
 // Ticket names one operation. The zero Ticket is done.
 type Ticket struct {
-	stream Stream
-	serial uint32
+	// kind is the stream that it was issued to, and stream the one that counts it.
+	kind, stream Stream
+	serial       uint32
 }
 
 // claim is what outstanding operations have to do with a register.
@@ -58,12 +59,13 @@ func (b *Board) Reset(l *Layout) {
 
 // Issue counts a new operation.
 func (b *Board) Issue(s Stream) Ticket {
-	if s == Store && b.layout.gen < chip.GFX10 {
+	kind := s
+	if s == Store && b.layout.gen < chip.GFX10 || s == Sample && b.layout.gen < chip.GFX12 {
 		s = Load
 	}
 	b.issued[s]++
 	b.prove(s, b.layout.largest[b.layout.counter[s]])
-	return Ticket{s, b.issued[s]}
+	return Ticket{kind, s, b.issued[s]}
 }
 
 func (b *Board) prove(s Stream, atMost uint32) {
@@ -84,7 +86,7 @@ func (b *Board) Wait(w Wait) {
 // Done reports whether the operation is known to have completed.
 func (b *Board) Done(t Ticket) bool { return t.serial <= b.done[t.stream] }
 
-// Claim records that the operations of the instruction at pc will write regs, or, for StoreData, read them.
+// Claim records that the operations of the instruction at pc will write regs, or in some streams read them.
 func (b *Board) Claim(regs isa.Operand, pc uint64, first, second Ticket) {
 	for r := regs.Reg; r < regs.Reg+isa.Reg(regs.Size); r++ {
 		b.claims[r] = claim{[2]Ticket{first, second}, pc}
@@ -128,7 +130,7 @@ func (b *Board) checkClaim(r isa.Reg, use Use) error {
 			continue
 		}
 		live = true
-		if t.stream == use.After || t.stream == StoreData && !use.Writes {
+		if t.kind == use.After || t.kind.onlyReads() && !use.Writes {
 			continue
 		}
 		verb := "read"

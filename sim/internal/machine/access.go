@@ -96,11 +96,16 @@ func (w *wave) begin(a *access) transfer {
 	return t
 }
 
+func (w *wave) noteStore(at place, size int) {
+	if isGlobal := at.Region != nil && at.Base != 0; isGlobal {
+		w.stores.record(at, size, w.stamp)
+	}
+}
+
 // carryOut performs size bytes of one lane's access, starting with the given dword of its registers.
 func (w *wave) carryOut(t *transfer, lane int, at place, first, size int) {
-	isGlobal := at.Region != nil && at.Base != 0
-	if t.writes && isGlobal {
-		w.stores.record(at, size, w.stamp)
+	if t.writes {
+		w.noteStore(at, size)
 	}
 	switch {
 	case t.atomic != nil:

@@ -8,6 +8,7 @@ import (
 	"github.com/wavec/wavec/sim/internal/fault"
 	"github.com/wavec/wavec/sim/internal/inflight"
 	"github.com/wavec/wavec/sim/internal/memory"
+	"github.com/wavec/wavec/sim/internal/texture"
 )
 
 // place is where an access lands. Without a Region it is out of a buffer's range: it
@@ -55,8 +56,7 @@ func (w *wave) local(lane int, address uint32, size int, writes bool) place {
 	if !w.lds.Holds(uint64(address), size) && (writes || !padded(uint64(address), size, have)) {
 		w.failAt(lane, uint64(address), fault.Limit, "%d bytes at LDS address %#x, and the workgroup has %d", size, address, have)
 	}
-	// An instruction that takes its address from M0 is not bounded by it.
-	if w.chip.Has(chip.LDSNeedsM0) && !w.current.Info.Has(isa.ReadsM0) && !w.current.LoadsToLDS() && uint64(address)+uint64(size) > uint64(w.m0()) {
+	if w.boundedByM0() && uint64(address)+uint64(size) > uint64(w.m0()) {
 		w.failAt(lane, uint64(address), fault.Limit, "%d bytes at LDS address %#x, and m0 limits LDS to %d", size, address, w.m0())
 	}
 	for _, t := range w.toLDS {
@@ -65,6 +65,14 @@ func (w *wave) local(lane int, address uint32, size int, writes bool) place {
 		}
 	}
 	return place{w.lds, int(address)}
+}
+
+// boundedByM0 reports whether M0 limits the current access to LDS. It does not where it gives the address. The
+// manuals have it limit flat accesses too, but LLVM never sets it for them, so there only a defined value counts.
+func (w *wave) boundedByM0() bool {
+	in := w.current
+	return w.chip.Has(chip.LDSNeedsM0) && !in.Info.Has(isa.ReadsM0) && !in.LoadsToLDS() &&
+		(in.Info.Format != isa.FLAT || w.scalars[isa.M0].Poison == 0)
 }
 
 // ldsTransfer is a load from global memory to a range of LDS.
@@ -93,7 +101,7 @@ func (w *wave) needAligned(lane int, address uint64, alignment int) {
 
 // needFlatScratch checks that FLAT_SCRATCH describes this wave's scratch.
 func (w *wave) needFlatScratch() {
-	want := w.scratchBase + w.scratchOffset()
+	want := ScratchBase + w.scratchOffset()
 	if w.chip.Gen() < chip.GFX9 {
 		want = (want-scratchOrigin)>>8<<32 | w.scratchPerLane()
 	}
@@ -104,7 +112,7 @@ func (w *wave) needFlatScratch() {
 
 // swizzled returns the place of an address within the queue's scratch memory, where the dwords of a wave's lanes alternate.
 func (w *wave) swizzled(lane int, address uint64, size int, writes bool) place {
-	offset, lanes := address-w.scratchBase-w.scratchOffset(), uint64(w.fields.WaveSize)
+	offset, lanes := address-ScratchBase-w.scratchOffset(), uint64(w.fields.WaveSize)
 	if offset >= scratchSpan || offset/4%lanes != uint64(lane) {
 		w.failAt(lane, address, fault.Limit, "%#x is not in the work-item's own scratch", address)
 	}
@@ -118,6 +126,8 @@ type resource struct {
 	elementSize, indexStride uint64
 	addsLane                 bool
 	rangeCheck               uint64 // from gfx10 on
+	format                   uint32
+	selectors                texture.Selectors
 }
 
 func (w *wave) resource(o isa.Operand) resource {
@@ -127,6 +137,12 @@ func (w *wave) resource(o isa.Operand) resource {
 	r := resource{
 		base: lo & (1<<48 - 1), stride: lo >> 48 & 0x3fff, records: hi & 0xffffffff,
 		indexStride: 8 << (flags >> 21 & 3), addsLane: flags>>23&1 != 0, rangeCheck: flags >> 28 & 3,
+		format: uint32(flags >> 12 & 0x7f), selectors: texture.Selectors(flags & 0xfff),
+	}
+	if gen := w.chip.Gen(); gen < chip.GFX10 { // which has the number format below the data format
+		r.format = r.format>>3 | r.format&7<<4
+	} else if gen >= chip.GFX11 {
+		r.format &= 0x3f
 	}
 	switch gen := w.chip.Gen(); {
 	case gen >= chip.GFX11 && lo>>62 != 0:

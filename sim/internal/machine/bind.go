@@ -20,6 +20,7 @@ func nothing(*wave) {}
 // step is an instruction that is ready to run.
 type step struct {
 	hazard.Step
+	address   uint64
 	run       action
 	next      *step // the following instruction, once a wave has gone there
 	registers inflight.Registers
@@ -28,8 +29,15 @@ type step struct {
 	count   uint64
 }
 
-// fetch returns the instruction at an address.
+// fetch returns the instruction that runs at an address, where a part of a shader may end.
 func (w *wave) fetch(address uint64) *step {
+	if address = w.shader.seam(address); address == finished {
+		return &step{Step: w.hazards.Prepare(&code.Inst{Info: isa.Op(0).Info()}), run: (*wave).returnFromShader}
+	}
+	return w.stepAt(address)
+}
+
+func (w *wave) stepAt(address uint64) *step {
 	if s := w.steps[address]; s != nil {
 		return s
 	}
@@ -37,8 +45,8 @@ func (w *wave) fetch(address uint64) *step {
 	if region == nil || !region.Executable || address%4 != 0 {
 		w.failAt(0, address, fault.Address, "execution continues at %#x, where there is no instruction", address)
 	}
-	in, err := code.Decode(w.set, region.Data[address-region.Base:], address-w.bias)
-	s := &step{Step: w.hazards.Prepare(in), registers: inflight.RegistersOf(in.Reads, in.Writes)}
+	in, err := code.Decode(w.set, region.Data[address-region.Base:], address-region.Origin)
+	s := &step{Step: w.hazards.Prepare(in), address: address, registers: inflight.RegistersOf(in.Reads, in.Writes)}
 	previous := w.current
 	w.current = s // for a fault to name
 	if err != nil {
@@ -77,6 +85,13 @@ func (k *Kernel) bind(s *step) action {
 			return run
 		}
 		return k.bindOperations(in)
+	case format == isa.VINTRP:
+		return k.bindInterpolation(in)
+	case format == isa.LDSDIR:
+		s.follows = inflight.ParameterLoad
+		return k.bindParameterLoad(in)
+	case format == isa.EXP:
+		return k.bindExport(in)
 	case format == isa.SMEM:
 		return k.bindScalarMemory(in)
 	case format == isa.DS:
@@ -85,6 +100,9 @@ func (k *Kernel) bind(s *step) action {
 	case format.IsVMEM():
 		if k.chip.Has(chip.VMEMWritesInOrder) {
 			s.follows = inflight.Load
+			if s.Info.Has(isa.Sampler) || in.Op == isa.ImageMsaaLoad {
+				s.follows = inflight.Sample
+			}
 		}
 		return k.bindVectorMemory(in)
 	}
@@ -127,8 +145,7 @@ func (k *Kernel) forwardsWithinMad(in *isa.Inst) bool {
 func (k *Kernel) bindOverlappingMad(in *isa.Inst) action {
 	run := k.bindOperations(in)
 	return func(w *wave) {
-		w.trial[0].fill(span(w.exec), undefinedWord)
-		w.vectorsOf(in.Src[2])[1].merge(&w.trial[0], w.exec)
+		w.broadcast(isa.R(in.Src[2].Reg+1, 1), undefinedWord)
 		run(w)
 	}
 }
@@ -151,6 +168,8 @@ func (k *Kernel) erratum(in *code.Inst) string {
 		info.Has(isa.EarlyClobber) && !info.Has(isa.Matrix) && clobbers(3),
 		info.Has(isa.EarlyClobber) && in.Shape.WMMA && clobbers(2):
 		return "the result may not overlap the sources"
+	case in.Op == isa.VInterpP1F32 && c.Has(chip.LDSBanks16) && clobbers(1):
+		return "with 16 banks of LDS, the result may not overlap the coordinate"
 	case info.Format == isa.FLAT && in.Imm != 0 && c.Has(chip.FlatSegmentOffsetBug):
 		return "this chip ignores the offset of a flat access"
 	case info.Format == isa.SCRATCH && in.Imm < 0 && in.Src[2].IsReg() && c.Has(chip.NegativeScratchOffsetBug),
@@ -187,10 +206,16 @@ func newRegisterLimits(c *chip.GCN, f *abi.DescriptorFields) registerLimits {
 	return l
 }
 
-func (l *registerLimits) slots() int { return l.vgprs + l.agprs }
+// spare is the first of two vector registers that no instruction can name, for operands that come from elsewhere.
+const spare = isa.NumRegs - 2
+
+func (l *registerLimits) slots() int { return l.vgprs + l.agprs + 2 }
 
 // slot returns the index of a vector register in wave.vectors.
 func (l *registerLimits) slot(r isa.Reg) int {
+	if r.IsAGPR() && r >= spare && l.agprs == 0 { // no chip has both AGPRs and graphics
+		return l.vgprs + int(r-spare)
+	}
 	if r.IsAGPR() {
 		return l.vgprs + r.Index()
 	}

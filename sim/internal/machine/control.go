@@ -43,7 +43,7 @@ func (k *Kernel) bindControl(s *step, in *isa.Inst) action {
 }
 
 func (k *Kernel) bindBranch(s *step, in *isa.Inst) action {
-	after := k.bias + s.PC + s.Size
+	after := s.address + s.Size
 	var target *step
 	jump := func(w *wave) {
 		if target == nil {
@@ -80,7 +80,11 @@ func (k *Kernel) bindBranch(s *step, in *isa.Inst) action {
 		return func(w *wave) {
 			to := w.defined(in.Src[0], "target of the jump")
 			w.setScalar(in.Dst[0], value{bits: after})
-			w.next = w.fetch(to)
+			if in.Op == isa.SSwappcB64 { // a function may start where the shader ends
+				w.next = w.stepAt(to)
+			} else {
+				w.next = w.fetch(to)
+			}
 		}
 	}
 	return nil
@@ -96,7 +100,13 @@ func (k *Kernel) bindMessage(s *step, in *isa.Inst) action {
 			}
 		}
 	case in.Op == isa.SSendmsg:
-		return func(w *wave) { w.board.Issue(inflight.Message) }
+		return func(w *wave) {
+			if s := w.shader; s != nil {
+				m0 := w.scalars[isa.M0]
+				s.Messages = append(s.Messages, [2]uint32{uint32(uint16(in.Imm)), m0.Bits &^ m0.Poison})
+			}
+			w.board.Issue(inflight.Message)
+		}
 	case (in.Op == isa.SSendmsgRtnB32 || in.Op == isa.SSendmsgRtnB64) && (id == doorbell || id == realTime):
 		return func(w *wave) {
 			w.setScalar(in.Dst[0], value{bits: w.clock() * bit(id == realTime)})

@@ -24,6 +24,10 @@ func (k *Kernel) bindLDS(in *isa.Inst) action {
 		return nothing
 	case isa.DsAppend, isa.DsConsume:
 		return func(w *wave) { w.countLanes(in) }
+	case isa.DsOrderedCount:
+		return func(w *wave) { w.orderedCount(in) }
+	case isa.DsGwsInit, isa.DsGwsBarrier, isa.DsGwsSemaV, isa.DsGwsSemaBr, isa.DsGwsSemaP, isa.DsGwsSemaReleaseAll:
+		return k.bindWaveSync(in)
 	}
 	if run := k.bindShuffle(in); run != nil {
 		return run
@@ -117,15 +121,11 @@ func (w *wave) shared(in *isa.Inst, lane int, base uint32, part ldsPart) place {
 	if in.Flags&isa.GDS == 0 {
 		return w.local(lane, address, part.size, part.writes)
 	}
-	const gdsSize = 64 << 10
-	if w.gds == nil {
-		w.gds = memory.NewRegion("GDS", gdsSize)
-	}
 	start, size := uint64(w.m0()>>16), uint64(w.m0()&0xffff)
 	if end := uint64(address) + uint64(part.size); end > size || start+end > gdsSize {
 		w.failAt(lane, uint64(address), fault.Limit, "%d bytes at GDS address %#x, and m0 limits GDS to %d", part.size, address, size)
 	}
-	return place{w.gds, int(start) + int(address)}
+	return place{w.globalShare().data, int(start) + int(address)}
 }
 
 // needAlignedLDS checks the alignment on the chips that do not allow any.
@@ -152,8 +152,7 @@ func (w *wave) countLanes(in *isa.Inst) {
 			count = -count
 		}
 		at.Store(at.offset, 4, word{Bits: old.Bits + count, Poison: old.Poison})
-		w.trial[0].fill(span(w.exec), old)
-		w.vectorsOf(in.Dst[0])[0].merge(&w.trial[0], w.exec)
+		w.broadcast(in.Dst[0], old)
 	}
 	w.issueShared(in)
 }

@@ -30,8 +30,7 @@ type Kernel struct {
 	set    isa.Set
 	space  *memory.Space
 	fields abi.DescriptorFields
-	// entry is the address of the first instruction, and bias that of the code object's address 0.
-	entry, bias uint64
+	entry  uint64 // the address of the first instruction
 
 	counters *inflight.Layout
 	hazards  *hazard.Rules
@@ -40,10 +39,10 @@ type Kernel struct {
 }
 
 // NewKernel returns the kernel whose descriptor lies at the given address.
-func NewKernel(c *chip.GCN, space *memory.Space, fields abi.DescriptorFields, descriptor, bias uint64) *Kernel {
+func NewKernel(c *chip.GCN, space *memory.Space, fields abi.DescriptorFields, descriptor uint64) *Kernel {
 	c = c.WithWaveSize(fields.WaveSize).WithWGPMode(fields.WGPMode)
 	k := &Kernel{
-		chip: c, set: isa.For(c), space: space, fields: fields, entry: descriptor + uint64(fields.EntryOffset), bias: bias,
+		chip: c, set: isa.For(c), space: space, fields: fields, entry: descriptor + uint64(fields.EntryOffset),
 		counters: inflight.NewLayout(c.Gen()), hazards: hazard.NewRules(c), steps: map[uint64]*step{},
 		limits: newRegisterLimits(c, &fields),
 	}
@@ -58,6 +57,8 @@ type Launch struct {
 	abi.Packet
 	Address, Queue, ID uint64 // of the packet
 	StepLimit          uint64
+
+	shader *Shader
 }
 
 // Counts is what a launch executed.
@@ -82,16 +83,14 @@ type dispatch struct {
 	Launch
 	counts Counts
 
-	waves   []*wave
-	group   [3]uint32
-	shape   [3]uint32 // of this group, which may be partial
-	lds     *memory.Region
-	gds     *memory.Region
-	barrier barrier
-	// scratchBase is the start of the queue's scratch memory.
-	scratchBase uint64
-	stores      storeLog
-	lastRegion  *memory.Region
+	waves      []*wave
+	group      [3]uint32
+	shape      [3]uint32 // of this group, which may be partial
+	lds        *memory.Region
+	gds        *globalShare
+	barrier    barrier
+	stores     storeLog
+	lastRegion *memory.Region
 
 	temporaries
 }
@@ -101,7 +100,7 @@ const quantum = 4096
 
 // Run runs a launch to its end. Its error is a *Fault or that of ctx.
 func (k *Kernel) Run(ctx context.Context, l Launch) (counts Counts, err error) {
-	d := &dispatch{Kernel: k, Launch: l, lds: memory.NewRegion("LDS", int(l.LDS)), scratchBase: scratchOrigin + 0x10000}
+	d := &dispatch{Kernel: k, Launch: l, lds: memory.NewRegion("LDS", int(l.LDS))}
 	defer func() {
 		switch p := recover().(type) {
 		case nil:
@@ -152,12 +151,16 @@ func (d *dispatch) runGroup(ctx context.Context, id [3]uint32) error {
 		for _, w := range waves {
 			switch {
 			case w.ended:
-			case w.awaits > d.barrier.completed:
+			case w.awaits > d.barrier.completed, w.released != nil && !w.released():
 				blocked = w
 			default:
+				w.released = nil
 				w.run()
 				progress = true
 			}
+		}
+		if !progress && blocked.released != nil {
+			blocked.fail(fault.Barrier, "it waits for a wave that is not running")
 		}
 		if !progress {
 			blocked.fail(fault.Barrier, "it waits for a barrier that only %d of %d waves have signaled", d.barrier.arrived, d.barrier.members)
@@ -171,7 +174,7 @@ func (w *wave) run() {
 	w.yields = false
 	for n := 0; n < quantum && !w.yields; n++ {
 		if w.next == nil {
-			w.next = w.fetch(w.current.PC + w.bias + w.current.Size)
+			w.next = w.fetch(w.current.address + w.current.Size)
 			w.current.next = w.next
 		}
 		s := w.next
@@ -191,7 +194,13 @@ func (w *wave) run() {
 	}
 }
 
+// block holds the wave until released reports true.
+func (w *wave) block(released func() bool) { w.released, w.yields = released, true }
+
 func (w *wave) checkWaits(s *step) {
+	if s.Info.Format == isa.VINTRP && w.chip.Gen() >= chip.GFX11 {
+		w.board.Wait(inflight.Wait{Counter: inflight.ExportCount, Count: s.Control.Get(isa.WaitExp)})
+	}
 	for _, r := range s.Reads {
 		w.await(r, inflight.Use{})
 	}

@@ -22,6 +22,12 @@ const (
 	scratchSpan   = 1 << 36
 )
 
+// ScratchBase is the start of the queue's scratch memory.
+const ScratchBase = scratchOrigin + 0x10000
+
+// ScratchResource is the first two dwords of its buffer descriptor, which say that it is swizzled.
+const ScratchResource = ScratchBase | 1<<63
+
 // startGroup returns the waves of a new workgroup.
 func (d *dispatch) startGroup(id [3]uint32) []*wave {
 	d.group = id
@@ -69,7 +75,14 @@ func (w *wave) start(lanes int) {
 	if w.scratch != nil {
 		w.scratch.Undefine(0, len(w.scratch.Data))
 	}
-	w.preload()
+	if w.chip.Has(chip.ArchitectedFlatScratch) && w.fields.Preloads.Has(abi.ScratchWaveOffset) {
+		w.setScalar(isa.R(isa.FlatScratch, 2), value{bits: ScratchBase + w.scratchOffset()})
+	}
+	if w.shader != nil {
+		w.loadInputs(w.shader)
+	} else {
+		w.preload()
+	}
 	w.next = w.fetch(w.entry)
 }
 
@@ -116,9 +129,6 @@ func (w *wave) preload() {
 			w.scalars[isa.TTMP(7)] = word{Bits: w.group[1]}
 		}
 	}
-	if w.chip.Has(chip.ArchitectedFlatScratch) && w.fields.Preloads.Has(abi.ScratchWaveOffset) {
-		w.setScalar(isa.R(isa.FlatScratch, 2), value{bits: w.scratchBase + w.scratchOffset()})
-	}
 	for i := range w.fields.PreloadedKernarg.Length {
 		address := w.Kernarg + uint64(w.fields.PreloadedKernarg.Offset+i)*4
 		at := w.global(0, address, 4, false)
@@ -157,9 +167,9 @@ func (w *wave) preloadValue(p abi.Preload) []uint32 {
 		return pair(w.ID)
 	case abi.FlatScratchInit:
 		if w.chip.Gen() < chip.GFX9 {
-			return []uint32{uint32(w.scratchBase - scratchOrigin), uint32(w.scratchPerLane())}
+			return []uint32{uint32(ScratchBase - scratchOrigin), uint32(w.scratchPerLane())}
 		}
-		return pair(w.scratchBase)
+		return pair(ScratchBase)
 	case abi.PrivateSegmentSize:
 		return []uint32{(w.Scratch + 3) &^ 3}
 	case abi.WorkgroupInfo:
@@ -173,7 +183,7 @@ func (w *wave) preloadValue(p abi.Preload) []uint32 {
 // scratchDescriptor returns the buffer resource that the runtime keeps for a queue's scratch:
 // swizzled in dwords across the lanes of a wave64, with the lane number added to the index.
 func (w *wave) scratchDescriptor() []uint32 {
-	const swizzle, addLane, stride64, dwordElements, rawChecks = 1 << 31, 1 << 23, 3 << 21, 1 << 19, 2 << 28
+	const addLane, stride64, dwordElements, rawChecks = 1 << 23, 3 << 21, 1 << 19, 2 << 28
 	flags := uint32(addLane | stride64)
 	if w.chip.Gen() < chip.GFX9 {
 		flags |= dwordElements
@@ -184,7 +194,7 @@ func (w *wave) scratchDescriptor() []uint32 {
 	if w.fields.WaveSize == 32 {
 		flags -= 1 << 21
 	}
-	return []uint32{uint32(w.scratchBase), uint32(w.scratchBase>>32) | swizzle, ^uint32(0), flags}
+	return []uint32{ScratchResource & 0xffffffff, ScratchResource >> 32, ^uint32(0), flags}
 }
 
 // privateRegion returns the wave's scratch, one lane's after another's. The swizzle

@@ -30,6 +30,12 @@ func (k *Kernel) bindVectorMemory(in *isa.Inst) action {
 	}
 	info := in.Op.Info()
 	words := strings.Split(info.Name, "_")[1:]
+	if info.Format == isa.MIMG {
+		return k.bindImage(in)
+	}
+	if slices.Contains(words, "format") {
+		return k.bindFormatted(in)
+	}
 	v := &vectorAccess{in: in, stream: inflight.Load, byLane: slices.Contains(words, "addtid")}
 	v.toLDS = in.Flags&isa.LDS != 0 || slices.Contains(words, "lds")
 	switch words[0] {
@@ -40,7 +46,7 @@ func (k *Kernel) bindVectorMemory(in *isa.Inst) action {
 	case "atomic":
 		v.access = k.newVectorAtomic(in, words[1:])
 	}
-	if v.access == nil || in.Flags&isa.TFE != 0 || v.toLDS && v.writes {
+	if v.access == nil || v.toLDS && v.writes {
 		return nil
 	}
 	if v.writes && !in.Dst[0].IsReg() {
@@ -204,38 +210,36 @@ func (v *vectorAccess) buffer(w *wave) {
 	}
 	in, t := v.in, w.begin(v.access)
 	r, regs := w.resource(in.Src[2]), w.addressLanes(in.Src[0])
-	scalarOffset := w.defined(in.Src[3], "scalar offset")
 	piece := min(v.size, 4) // each dword is checked and swizzled by itself
 	if v.atomic != nil {
 		piece = v.size
 	}
 	for lanes := w.exec; lanes != 0; lanes &= lanes - 1 {
 		lane := lowest(lanes)
-		a, addr64 := v.bufferAddress(w, &r, regs, lane)
-		a.scalarOffset = scalarOffset
-		for first := 0; first*4 < v.size; first, a.offset = first+(piece+3)/4, a.offset+4 {
-			var at place
-			switch address := r.address(a) + addr64; {
-			case in.Flags&isa.Addr64 == 0 && !r.inRange(a, uint64(piece), w.chip.Gen()):
-			case r.base-scratchOrigin < scratchSpan:
-				at = w.swizzled(lane, address, piece, v.writes)
-			default:
-				at = w.global(lane, address, piece, v.writes)
-			}
+		var places [4]place // all found first, since the result may overwrite the address
+		for i := range v.size / piece {
+			places[i] = v.bufferPlace(w, &r, regs, lane, 4*uint64(i), piece)
+		}
+		for i, at := range places[:v.size/piece] {
 			if v.toLDS {
-				v.copyToLDS(w, lane, at, first, piece)
+				v.copyToLDS(w, lane, at, i, piece)
 			} else {
-				w.carryOut(&t, lane, at, first, piece)
+				w.carryOut(&t, lane, at, i, piece)
 			}
 		}
 	}
+	if in.Flags&isa.TFE != 0 && v.dst.IsReg() { // all memory is resident
+		w.broadcast(isa.R(v.dst.Reg+isa.Reg(v.dst.Size)-1, 1), word{})
+	}
 }
 
-func (v *vectorAccess) bufferAddress(w *wave, r *resource, regs []vector, lane int) (a bufferAddress, addr64 uint64) {
+// bufferPlace returns the place of size bytes that lie offset beyond a lane's address.
+func (v *vectorAccess) bufferPlace(w *wave, r *resource, regs []vector, lane int, offset uint64, size int) place {
 	flags := v.in.Flags
-	a = bufferAddress{offset: uint64(v.in.Imm), indexed: flags&isa.Idxen != 0, index: uint64(lane) * bit(r.addsLane)}
+	a := bufferAddress{offset: uint64(v.in.Imm), indexed: flags&isa.Idxen != 0, index: uint64(lane) * bit(r.addsLane)}
+	a.scalarOffset = w.defined(v.in.Src[3], "scalar offset")
 	if flags&isa.Addr64 != 0 {
-		return a, laneAddress(regs, lane)
+		return w.global(lane, r.address(a)+laneAddress(regs, lane)+offset, size, v.writes)
 	}
 	if a.indexed {
 		a.index += uint64(regs[0].bits[lane])
@@ -246,5 +250,11 @@ func (v *vectorAccess) bufferAddress(w *wave, r *resource, regs []vector, lane i
 	if w.chip.Gen() >= chip.GFX9 || !r.addsLane { // before, scratch cannot have a negative base
 		a.offset = uint64(uint32(a.offset))
 	}
-	return a, 0
+	switch a.offset += offset; {
+	case !r.inRange(a, uint64(size), w.chip.Gen()):
+		return place{}
+	case r.base-scratchOrigin < scratchSpan:
+		return w.swizzled(lane, r.address(a), size, v.writes)
+	}
+	return w.global(lane, r.address(a), size, v.writes)
 }

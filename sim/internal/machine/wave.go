@@ -101,6 +101,7 @@ type wave struct {
 	ended, yields bool
 	// signaled and awaits are numbers of barriers.
 	signaled, awaits int
+	released         func() bool // ends any other wait
 
 	exec    alu.LaneMask // a copy of EXEC
 	mode    alu.Mode
@@ -169,6 +170,12 @@ func (w *wave) defined(o isa.Operand, role string) uint64 {
 }
 
 func (w *wave) m0() uint32 { return uint32(w.defined(isa.R(isa.M0, 1), "implicit operand")) }
+
+// broadcast writes x to the active lanes of a register.
+func (w *wave) broadcast(dst isa.Operand, x word) {
+	w.trial[0].fill(span(w.exec), x)
+	w.vectorsOf(dst)[0].merge(&w.trial[0], w.exec)
+}
 
 // vectorsOf returns the registers of a vector operand, which are none if it is absent.
 func (w *wave) vectorsOf(o isa.Operand) []vector {

@@ -18,9 +18,11 @@ const (
 
 // Region is a contiguous piece of memory.
 type Region struct {
-	Name                 string
-	Base                 uint64
-	Data                 []byte
+	Name string
+	Base uint64
+	Data []byte
+	// Origin is the address of offset 0 of the code object that the region belongs to, if any.
+	Origin               uint64
 	ReadOnly, Executable bool
 	// poison has a bit set for each undefined bit of Data. It stays nil
 	// while all of them are defined.
