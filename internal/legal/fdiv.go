@@ -44,6 +44,24 @@ func (p *Pass) fdiv(x, y val, flags ssa.Flags) val {
 	return p.divideScaled(x, y)
 }
 
+// inverseRoot takes 1/sqrt(x) in one step, if both may be contracted and be 1 ulp out.
+func (p *Pass) inverseRoot(in *ssa.Inst) (val, bool) {
+	if in.Op != ssa.FDiv || in.Type != ssa.F32 {
+		return val{}, false
+	}
+	const loose = ssa.AllowContract | ssa.Within1ULP
+	root := &p.src.Insts[p.src.Operands[in.First+1]]
+	if c, ok := p.realOf(p.arg(in, 0)); !ok || c != 1 || root.Op != ssa.Sqrt || in.Flags&root.Flags&loose != loose {
+		return val{}, false
+	}
+	x := p.arg(root, 0)
+	if p.flush {
+		return p.on(ssa.Rsq, x), true
+	}
+	scale := func(n int) val { return p.choose(p.fcmp(ssa.OLT, x, p.f32(0x1p-126)), p.word(n), p.word(0)) }
+	return p.ldexp(p.on(ssa.Rsq, p.ldexp(x, scale(24))), scale(12)), true
+}
+
 // constantInverse returns 1/y if y is a constant and multiplying by that is accurate enough.
 func (p *Pass) constantInverse(y val, flags ssa.Flags) (val, bool) {
 	c, isConst := p.realOf(y)

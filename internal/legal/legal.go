@@ -186,6 +186,9 @@ func (p *Pass) rewrite(v ssa.Value, in *ssa.Inst) val {
 	case ssa.FAdd, ssa.FSub:
 		return p.sum(in, t)
 	default:
+		if x, ok := p.inverseRoot(in); ok {
+			return x
+		}
 		if x, ok := p.special(in, t); ok {
 			return x
 		}

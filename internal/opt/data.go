@@ -179,18 +179,14 @@ func (fl *flattener) evaluate(v ssa.Value) scalar {
 	return x
 }
 
-// isSegment reports whether addresses in space are offsets into a window, whose null is all ones.
-func isSegment(space ssa.AddrSpace) bool {
-	return space == ssa.Local || space == ssa.Private || space == ssa.Region
-}
-
+// castConstant converts an address. The null of a segment is all ones.
 func castConstant(x scalar, from, to ssa.AddrSpace) scalar {
 	switch {
-	case isSegment(from):
-		return scalar{valid: x.valid && !x.relative && !isSegment(to) && x.bits == build.Mask(32)}
-	case isSegment(to) && x.bits == 0:
+	case build.IsSegment(from):
+		return scalar{valid: x.valid && !x.relative && !build.IsSegment(to) && x.bits == build.Mask(32)}
+	case build.IsSegment(to) && x.bits == 0:
 		return scalar{bits: build.Mask(32), valid: x.valid && !x.relative}
-	case isSegment(to):
+	case build.IsSegment(to):
 		x.valid = x.valid && !x.relative
 	}
 	return x

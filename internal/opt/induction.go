@@ -108,7 +108,7 @@ func (s *simplifier) findInductions() {
 			case in.Op == ssa.Mul:
 				s.tryInduction(src, v, id)
 			case in.Op == ssa.Load || in.Op == ssa.Store || in.Op == ssa.AtomicRMW:
-				if base, _ := splitAddress(f, f.Arg(v, 0)); f.Type(base) == ssa.I64 && f.Insts[base].Op == ssa.Add {
+				if base, _ := build.SplitAddress(f, f.Arg(v, 0)); f.Type(base) == ssa.I64 && f.Insts[base].Op == ssa.Add {
 					s.tryInduction(src, base, id)
 				}
 			}

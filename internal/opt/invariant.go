@@ -132,7 +132,7 @@ func (w *Workspace) regionsWritten(v ssa.Value) uint64 {
 	}
 	switch in.Op {
 	case ssa.Store, ssa.AtomicRMW, ssa.CmpXchg, ssa.MemCopy, ssa.MemMove, ssa.MemSet:
-		if pointer := f.Arg(v, 0); !isSegment(f.Type(pointer).Space()) {
+		if pointer := f.Arg(v, 0); !build.IsSegment(f.Type(pointer).Space()) {
 			return w.origins.of[pointer] &^ constantRegion
 		}
 	case ssa.Barrier:
@@ -142,7 +142,9 @@ func (w *Workspace) regionsWritten(v ssa.Value) uint64 {
 	case ssa.Load, ssa.Fence, ssa.Alloca, ssa.StackSave, ssa.StackRestore, ssa.Trap, ssa.DebugTrap,
 		ssa.ReadCycleCounter, ssa.WaveBarrier:
 	default:
-		return ^constantRegion
+		if !build.OnlyReads(in) {
+			return ^constantRegion
+		}
 	}
 	return 0
 }

@@ -28,9 +28,25 @@ type loop struct {
 	depth         int32
 	sibling       int32     // the next loop with this preheader
 	first, last   ssa.Value // the hoisted instructions, a list in loops.next
+	written       spaceSet  // in it, or made visible by it
 	held          int       // about how many more registers are live through the loop
 
 	inductions int // a list in simplifier.inductions
+}
+
+// spaceSet has a bit for each address space that does not overlap another.
+type spaceSet uint8
+
+const allSpaces = ^spaceSet(0)
+
+func spacesOf(access *ssa.Inst) spaceSet {
+	switch space := ssa.AddrSpace(access.Access().Space); {
+	case space == ssa.Flat:
+		return allSpaces
+	case build.IsSegment(space):
+		return 1 << space
+	}
+	return 1 << ssa.GlobalSpace
 }
 
 // maxHeld bounds the registers that hoisting and new induction variables add to a loop.
@@ -106,24 +122,48 @@ func (l *loops) entersOnce(id int32) bool { return l.loopOf[l.all[id].preheader]
 func (l *loops) hoist(s *build.Source) {
 	f := s.Src
 	l.home, l.next = scratch.Zeroed(l.home, len(f.Insts)), scratch.Sized(l.next, len(f.Insts))
+	l.findWrites(s)
 	for _, block := range s.Graph.TreeOrder {
+		lp := &l.all[l.loopOf[block]]
 		if l.loopOf[block] == 0 {
 			continue
 		}
+		// A load may move only to where it is sure to follow.
+		certain := block == lp.header && len(f.Succs(lp.preheader)) == 1
 		for v := f.Blocks[block].First; v < f.Blocks[block].End; v++ {
 			if in := &f.Insts[v]; s.Live(v) && !in.Op.Is(ssa.Floating) {
 				if l.home[v] = l.loopOf[block]; canSpeculate(in) {
-					l.lift(s, v)
+					l.lift(s, v, maxLoopSteps)
+				} else if certain && in.Op == ssa.Load && build.IsPlain(in) && (in.Flags&ssa.Invariant != 0 || spacesOf(in)&lp.written == 0) {
+					l.lift(s, v, 1)
 				}
+				certain = certain && (in.Op == ssa.Store || !in.Op.Is(ssa.Writes))
 			}
 		}
 	}
 }
 
-// lift moves v out of as many loops as it can.
-func (l *loops) lift(s *build.Source, v ssa.Value) {
+func (l *loops) findWrites(s *build.Source) {
+	f := s.Src
+	for _, block := range s.Graph.Order {
+		id := l.loopOf[block]
+		for v := f.Blocks[block].First; id != 0 && v < f.Terminator(block); v++ {
+			if in := &f.Insts[v]; in.Op == ssa.Store && build.IsPlain(in) {
+				l.all[id].written |= spacesOf(in)
+			} else if build.HasEffect(in) {
+				l.all[id].written = allSpaces
+			}
+		}
+	}
+	for _, inner := range l.all[1:] {
+		l.all[inner.parent].written |= inner.written
+	}
+}
+
+// lift moves v out of as many loops as it can, up to a limit.
+func (l *loops) lift(s *build.Source, v ssa.Value, limit int) {
 	f, left := s.Src, int32(0)
-	for range maxLoopSteps {
+	for range limit {
 		id := l.home[v]
 		if id == 0 || !l.entersOnce(id) || slices.ContainsFunc(f.Args(v), func(a ssa.Value) bool { return l.varies(a, id) }) {
 			break

@@ -62,16 +62,12 @@ func (s *stretches) open(stretch *uint32) uint32 {
 	return *stretch
 }
 
-func mayAlias(a, b ssa.AddrSpace) bool {
-	return a == b || a == ssa.Flat || b == ssa.Flat || !isSegment(a) && !isSegment(b)
-}
-
 // enter returns the stretch of a plain access, and closes those that must not pass it.
 func (s *stretches) enter(in *ssa.Inst, base ssa.Value) uint32 {
 	space := ssa.AddrSpace(in.Access().Space)
 	if in.Flags&ssa.Invariant != 0 && in.Op == ssa.Load {
 		for other := range s.stores {
-			if space == ssa.GlobalSpace && mayAlias(space, ssa.AddrSpace(other)) {
+			if space == ssa.GlobalSpace && build.SpacesOverlap(space, ssa.AddrSpace(other)) {
 				s.stores[other] = 0
 			}
 		}
@@ -79,7 +75,7 @@ func (s *stretches) enter(in *ssa.Inst, base ssa.Value) uint32 {
 	}
 	for i := range s.stores {
 		switch other := ssa.AddrSpace(i); {
-		case !mayAlias(space, other):
+		case !build.SpacesOverlap(space, other):
 		case in.Op == ssa.Load:
 			s.stores[other] = 0
 		case other != space || s.storeBase[other] != base:
@@ -143,7 +139,7 @@ func (m *merger) collect(s *build.Source) {
 				open = stretches{last: open.last}
 				continue
 			}
-			base, offset := splitAddress(f, f.Arg(v, 0))
+			base, offset := build.SplitAddress(f, f.Arg(v, 0))
 			m.members = append(m.members, member{stretch: open.enter(in, base), base: base, offset: offset, inst: v, bytes: a.Bytes, align: a.AlignLog2})
 		}
 	}
@@ -158,19 +154,6 @@ func (m *merger) collect(s *build.Source) {
 		}
 		return cmp.Compare(a.inst, b.inst)
 	})
-}
-
-func splitAddress(f *ssa.Body, address ssa.Value) (base ssa.Value, offset int64) {
-	in := &f.Insts[address]
-	if in.Op == ssa.Const {
-		return 0, int64(in.Aux)
-	}
-	if in.Op == ssa.Add {
-		if c, ok := f.Const(f.Arg(address, 1)); ok {
-			return f.Arg(address, 0), build.Signed(c, in.Type.Bits())
-		}
-	}
-	return address, 0
 }
 
 // formGroups covers accesses of one base and stretch, sorted by offset, with the widest accesses that fit.

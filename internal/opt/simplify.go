@@ -21,6 +21,7 @@ type simplifier struct {
 
 	inductions []induction // the first is a placeholder
 	whole      []ssa.Value // that induction variables are made from, so all their bits count
+	guard      guard
 	operands   []ssa.Value
 }
 
@@ -33,13 +34,15 @@ func (w *Workspace) simplify() error {
 	}
 	s.findDemands(source, s.whole)
 	s.findGroups(source, &w.target.Caps)
-	s.Rewriter = w.rewrite()
+	s.Rewriter, s.guard = w.rewrite(), guard{}
 	for v := s.Next(); v != 0; v = s.Next() {
 		switch op := s.Src.Insts[v].Op; {
 		case op == ssa.Phi:
 			s.phi(v)
 		case op.Is(ssa.Terminates):
-			if s.beforeTerminator(); op != ssa.Branch || !s.flatten(v) {
+			if s.beforeTerminator(); op == ssa.Branch {
+				s.branch(v)
+			} else {
 				s.Copy(v)
 			}
 		case s.Get(v) != 0: // it was hoisted, or has become an induction variable

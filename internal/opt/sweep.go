@@ -3,6 +3,7 @@ package opt
 import (
 	"github.com/wavec/wavec/internal/scratch"
 	"github.com/wavec/wavec/internal/ssa"
+	"github.com/wavec/wavec/internal/ssa/build"
 )
 
 // sweeper copies what is live and reachable. It folds nothing, so it makes no
@@ -17,6 +18,7 @@ func (w *Workspace) sweep() error {
 	s, source := &w.sweeper, w.analyse()
 	src, dst, g := source.Src, w.nextBody(), &source.Graph
 	dst.Reset()
+	build.Reserve(dst, len(src.Insts))
 	s.renamed, s.phis = scratch.Sized(s.renamed, len(src.Insts)), s.phis[:0]
 	for _, v := range source.Floating() {
 		s.copy(src, dst, v)

@@ -24,7 +24,7 @@ var zeroBytes [64]byte
 
 // constantBytes returns the bytes at an address, if they belong to a constant variable.
 func (s *simplifier) constantBytes(address ssa.Value, size uint64) []byte {
-	rest, added := splitAddress(s.F, address)
+	rest, added := build.SplitAddress(s.F, address)
 	base := &s.F.Insts[rest]
 	if base.Op != ssa.Addr {
 		return nil

@@ -14,8 +14,8 @@ type blockInfo struct {
 	depth               uint32
 	firstEdge, lastEdge uint32 // a list in Builder.edges
 	numEdges            uint32
-	rank                uint32 // 1 for the first block opened; 0 if never opened
-	memory              uint32 // on the edges that lead here, or 0 if they differ
+	rank                uint32      // 1 for the first block opened; 0 if never opened
+	memory              memoryState // on the edges that lead here, or 0 if they differ
 }
 
 type edge struct {

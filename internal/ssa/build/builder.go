@@ -10,6 +10,8 @@
 package build
 
 import (
+	"slices"
+
 	"github.com/wavec/wavec/internal/scratch"
 	"github.com/wavec/wavec/internal/ssa"
 )
@@ -29,9 +31,9 @@ type Builder struct {
 	table  []slot // open addressing; its length is a power of two
 	spare  []slot
 	filled int
-	memory uint32 // changes with every instruction that may write
-	clock  uint32 // the last value of memory handed out
-	nested int    // how many rules are in progress
+	memory memoryState // changes with every instruction that may write
+	clock  memoryState // the last value of memory handed out
+	nested int         // how many rules are in progress
 
 	blocks  []blockInfo
 	edges   []edge
@@ -45,7 +47,7 @@ type Builder struct {
 type valueInfo struct {
 	facts  Facts
 	block  ssa.Block
-	memory uint32 // that a load saw
+	memory memoryState // before it
 	varies bool
 }
 
@@ -61,7 +63,9 @@ const maxNesting = 12
 func (b *Builder) Start(f *ssa.Body, size int) {
 	f.Reset()
 	b.F, b.Pos, b.Hints = f, 0, 0
-	b.values = scratch.Zeroed(b.values, 1)
+	Reserve(f, size+size/4)
+	b.values = scratch.Sized(b.values, size+size/4+1)[:1]
+	b.values[0] = valueInfo{}
 	slots := 64
 	for slots < 2*size {
 		slots *= 2
@@ -72,12 +76,22 @@ func (b *Builder) Start(f *ssa.Body, size int) {
 	b.Open(b.NewBlock())
 }
 
+// Reserve makes room in an empty body, which is cheaper than growing it step by step.
+func Reserve(f *ssa.Body, insts int) {
+	f.Insts, f.Operands = slices.Grow(f.Insts, insts), slices.Grow(f.Operands, 2*insts)
+}
+
 // Emit returns a value that computes in, which is no phi or terminator. Its
 // Op, Type, Aux and Flags count. The result may be an older or a simpler value.
 func (b *Builder) Emit(in ssa.Inst, args ...ssa.Value) ssa.Value {
 	if in.Op.Is(ssa.Writes) || in.Op == ssa.Load && !IsPlain(&in) {
-		b.clobber()
-		return b.append(&in, args)
+		v := b.append(&in, args)
+		if in.Op == ssa.Store && IsPlain(&in) && !b.General {
+			b.memory = memoryState(v)
+		} else if !OnlyReads(&in) {
+			b.clobber()
+		}
+		return v
 	}
 	if in.Op == ssa.Build {
 		if v := b.simplifyBuild(in.Type, args); v != 0 {
@@ -105,16 +119,6 @@ func (b *Builder) EmitFrom(src *ssa.Body, v ssa.Value, args ...ssa.Value) ssa.Va
 		in.Aux = b.AddCall(src.Calls[in.Aux])
 	}
 	return b.Emit(in, args...)
-}
-
-// IsPlain reports whether a load or a store is neither volatile nor atomic.
-func IsPlain(in *ssa.Inst) bool {
-	return in.Flags&ssa.Volatile == 0 && in.Access().Ordering == ssa.NotAtomic
-}
-
-// HasEffect reports whether an instruction must stay even if nothing uses it.
-func HasEffect(in *ssa.Inst) bool {
-	return in.Op.Is(ssa.Writes|ssa.Terminates) && in.Op != ssa.Alloca || in.Op == ssa.Load && !IsPlain(in)
 }
 
 // Op emits an operation that has no flags and no Aux.
@@ -195,11 +199,6 @@ func Mask(bits int) uint64 { return 1<<uint(bits) - 1 }
 // Signed sign-extends the low bits of x.
 func Signed(x uint64, bits int) int64 { return int64(x<<uint(64-bits)) >> uint(64-bits) }
 
-func (b *Builder) clobber() {
-	b.clock++
-	b.memory = b.clock
-}
-
 func (b *Builder) append(in *ssa.Inst, args []ssa.Value) ssa.Value {
 	return b.appendKnown(in, args, b.derive(in, args))
 }
@@ -271,7 +270,7 @@ func (b *Builder) reusable(v ssa.Value, in *ssa.Inst) bool {
 	case !b.onPath(info.block), in.Op.Is(ssa.Convergent) && info.block != b.current:
 		return false
 	case in.Op.Is(ssa.Reads):
-		return info.memory == b.memory || old.Flags&in.Flags&ssa.Invariant != 0
+		return old.Flags&in.Flags&ssa.Invariant != 0 || b.lookBack(in, b.F.Arg(v, 0), info.memory) == info.memory
 	}
 	old.Flags &= in.Flags
 	return true

@@ -14,7 +14,7 @@ func (b *Builder) simplify(in *ssa.Inst, args []ssa.Value) ssa.Value {
 	}
 	switch in.Op {
 	case ssa.Load:
-		return 0
+		return b.forward(in, args[0])
 	case ssa.Select:
 		return b.simplifySelect(in, args)
 	case ssa.Extract:
