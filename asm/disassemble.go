@@ -19,7 +19,12 @@ import (
 // Disassemble returns the text of a loadable or relocatable code object: its instructions, data, symbols,
 // kernel descriptors and metadata. Assembling the text gives an object that does the same. A malformed
 // object is a *codeobj.Error.
-func Disassemble(object []byte) ([]byte, error) {
+func Disassemble(object []byte) ([]byte, error) { return disassemble(object, false) }
+
+// Listing is Disassemble with each instruction's address and encoding in a comment.
+func Listing(object []byte) ([]byte, error) { return disassemble(object, true) }
+
+func disassemble(object []byte, annotate bool) ([]byte, error) {
 	f, err := codeobj.Read(object)
 	if err != nil {
 		return nil, err
@@ -29,7 +34,7 @@ func Disassemble(object []byte) ([]byte, error) {
 		return nil, err
 	}
 	d := disassembler{File: f, chip: c, descriptors: map[uint64]*codeobj.Kernel{}, data: map[uint64]int{}}
-	d.listing = listing{set: isa.For(c), labels: map[uint64][]string{}, exprs: map[uint64]string{}}
+	d.listing = listing{set: isa.For(c), annotate: annotate, labels: map[uint64][]string{}, exprs: map[uint64]string{}}
 	d.printf("\t.amdgcn_target %q\n", f.Target.String())
 	if f.Target.OS() == amdgpu.AMDHSA {
 		d.printf("\t.amdhsa_code_object_version %d\n", f.Version)
@@ -39,12 +44,18 @@ func Disassemble(object []byte) ([]byte, error) {
 	d.nameRelocations()
 	for _, r := range d.regions {
 		if r.Kind == codeobj.Text {
-			d.nameTargets(d.pieces(r))
+			d.nameTargets(d.split(r.Bytes, r.Offset))
+		}
+		if r.Kind == codeobj.Text && d.Loadable {
 			d.nameAddresses(r)
 		}
 	}
-	for _, r := range d.regions {
-		d.region(r)
+	for kind := codeobj.Text; kind <= codeobj.BSS; kind++ {
+		for _, r := range d.regions {
+			if r.Kind == kind {
+				d.region(r)
+			}
+		}
 	}
 	for _, note := range f.Metadata[:min(len(f.Metadata), 1)] {
 		if d.out, err = directive.AppendMetadata(append(d.out, '\n'), note); err != nil {
@@ -168,10 +179,10 @@ func (d *disassembler) nameRelocations() {
 // writes the distance as an expression: it changes when the text is assembled.
 func (d *disassembler) nameAddresses(r codeobj.Region) {
 	var pc [isa.NumSGPRs]struct{ value, literalAt, low uint64 }
-	for p := range d.pieces(r) {
+	for p := range d.split(r.Bytes, r.Offset) {
 		in := &p.in
 		reg := in.Dst[0].Reg
-		if !d.Loadable || !p.exact || !in.Dst[0].IsReg() || !reg.IsSGPR() {
+		if !p.exact || !in.Dst[0].IsReg() || !reg.IsSGPR() {
 			continue
 		}
 		adds := len(p.code) == 8 && in.Src[0] == in.Dst[0] && in.Src[1].IsConst()
@@ -192,11 +203,6 @@ func (d *disassembler) nameAddresses(r codeobj.Region) {
 	}
 }
 
-// pieces decodes a region of code.
-func (d *disassembler) pieces(r codeobj.Region) func(func(*piece) bool) {
-	return d.split(r.Bytes, r.Offset, func(at uint64) bool { return d.labels[at] != nil })
-}
-
 func (d *disassembler) region(r codeobj.Region) {
 	flags := [...]string{codeobj.Text: `"ax",@progbits`, codeobj.ROData: `"a",@progbits`, codeobj.Data: `"aw",@progbits`, codeobj.BSS: `"aw",@nobits`}
 	if r.Name == r.Kind.String() && r.Kind != codeobj.ROData {
@@ -204,9 +210,14 @@ func (d *disassembler) region(r codeobj.Region) {
 	} else {
 		d.printf("\n\t.section %s,%s\n", directive.AppendName(nil, cmp.Or(r.Name, r.Kind.String())), flags[r.Kind])
 	}
-	d.printf("\t.p2align %d\n", bits.TrailingZeros64(r.Align))
+	if r.Align > 1 {
+		d.printf("\t.p2align %d\n", bits.TrailingZeros64(r.Align))
+	}
+	if !d.Loadable {
+		d.origin = r.Offset
+	}
 	if r.Kind == codeobj.Text {
-		d.appendCode(d.pieces(r))
+		d.appendCode(d.split(r.Bytes, r.Offset))
 	} else {
 		d.appendData(r)
 	}

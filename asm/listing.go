@@ -5,6 +5,10 @@ import (
 	"cmp"
 	"encoding/binary"
 	"fmt"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/wavec/wavec/amdgpu"
 	"github.com/wavec/wavec/internal/directive"
@@ -19,18 +23,21 @@ func DisassembleCode(target *amdgpu.Target, code []byte) ([]byte, error) {
 		return nil, err
 	}
 	l := listing{set: isa.For(c), labels: map[uint64][]string{}, exprs: map[uint64]string{}}
-	l.nameTargets(l.split(code, 0, nil))
-	l.appendCode(l.split(code, 0, nil))
+	l.nameTargets(l.split(code, 0))
+	l.appendCode(l.split(code, 0))
 	l.appendLabels(uint64(len(code)))
 	return l.out, nil
 }
 
 // A listing is text being made from machine code.
 type listing struct {
-	set    isa.Set
-	out    []byte
-	labels map[uint64][]string // the lines that define each address's names
-	exprs  map[uint64]string   // the text of the literal or the branch at each address
+	set      isa.Set
+	locals   int    // labels made so far
+	origin   uint64 // from which the addresses in comments count
+	annotate bool   // with addresses and encodings
+	out      []byte
+	labels   map[uint64][]string // the lines that define each address's names
+	exprs    map[uint64]string   // the text of the literal or the branch at each address
 }
 
 // A piece is an instruction, or else bytes that are none.
@@ -44,18 +51,20 @@ type piece struct {
 
 func (p *piece) end() uint64 { return p.at + uint64(len(p.code)) }
 
-// split decodes code, which lies at address at. No instruction spans an address for which starts is true.
-func (l *listing) split(code []byte, at uint64, starts func(uint64) bool) func(yield func(*piece) bool) {
-	set := l.set
+// split decodes code, which lies at address at. No instruction spans a label.
+func (l *listing) split(code []byte, at uint64) iter.Seq[*piece] {
 	return func(yield func(*piece) bool) {
+		set, stops := l.set, slices.Sorted(maps.Keys(l.labels))
 		var again [isa.MaxSize]byte
+		var p piece
 		for offset := 0; offset < len(code); {
-			p := piece{at: at + uint64(offset)}
-			rest := code[offset:min(len(code), offset+isa.MaxSize)]
-			for n := 1; n < len(rest) && starts != nil; n++ {
-				if starts(p.at + uint64(n)) {
-					rest = rest[:n]
-				}
+			p = piece{at: at + uint64(offset)}
+			rest := code[offset:]
+			for len(stops) > 0 && stops[0] <= p.at {
+				stops = stops[1:]
+			}
+			if len(stops) > 0 {
+				rest = rest[:min(uint64(len(rest)), stops[0]-p.at)]
 			}
 			size, err := set.Decode(rest, &p.in)
 			if p.decoded = err == nil && p.at%4 == 0; !p.decoded {
@@ -75,25 +84,31 @@ func (l *listing) split(code []byte, at uint64, starts func(uint64) bool) func(y
 
 // label returns the name of a local label at an address, which it adds.
 func (l *listing) label(at uint64) string {
-	name := fmt.Sprintf(".L%x", at)
-	if lines := l.labels[at]; len(lines) == 0 || lines[len(lines)-1] != name+":" {
-		l.labels[at] = append(lines, name+":")
+	lines := l.labels[at]
+	if n := len(lines); n > 0 && strings.HasPrefix(lines[n-1], ".L") {
+		return strings.TrimSuffix(lines[n-1], ":")
 	}
+	l.locals++
+	name := fmt.Sprint(".L", l.locals)
+	l.labels[at] = append(lines, name+":")
 	return name
 }
 
 // nameTargets gives a label to each branch that goes to the start of one of the pieces.
-func (l *listing) nameTargets(pieces func(func(*piece) bool)) {
-	starts, targets := map[uint64]bool{}, map[uint64]uint64{}
+func (l *listing) nameTargets(pieces iter.Seq[*piece]) {
+	type branch struct{ at, target uint64 }
+	var branches []branch
+	var starts []uint64
 	for p := range pieces {
-		starts[p.at], starts[p.end()] = true, true
+		starts = append(starts[:max(len(starts)-1, 0)], p.at, p.end())
 		if p.exact && p.in.Op.Info().Has(isa.Branch) && l.exprs[p.at] == "" {
-			targets[p.at] = p.end() + uint64(4*int64(p.in.Imm))
+			branches = append(branches, branch{p.at, p.end() + uint64(4*int64(p.in.Imm))})
 		}
 	}
-	for at, target := range targets {
-		if starts[target] {
-			l.exprs[at] = l.label(target)
+	slices.SortFunc(branches, func(a, b branch) int { return cmp.Compare(a.target, b.target) })
+	for _, b := range branches {
+		if _, found := slices.BinarySearch(starts, b.target); found {
+			l.exprs[b.at] = l.label(b.target)
 		}
 	}
 }
@@ -110,7 +125,7 @@ func (l *listing) appendLabels(at uint64) {
 // minRun is how many equal words make a .fill, as in the padding between kernels.
 const minRun = 8
 
-func (l *listing) appendCode(pieces func(func(*piece) bool)) {
+func (l *listing) appendCode(pieces iter.Seq[*piece]) {
 	var run []piece
 	flush := func() {
 		if len(run) >= minRun {
@@ -148,11 +163,13 @@ func (l *listing) appendPiece(p *piece) {
 	}
 	start := len(l.out)
 	l.out = l.set.AppendTextWith(append(l.out, '\t'), &p.in, expr)
-	l.printf("%*s; %06x:", max(commentColumn-(len(l.out)-start), 1), "", p.at)
-	for i := 0; i < len(p.code); i += 4 {
-		l.printf(" %08x", binary.LittleEndian.Uint32(p.code[i:]))
+	if l.annotate {
+		l.printf("%*s; %06x:", max(commentColumn-(len(l.out)-start), 1), "", p.at-l.origin)
+		for i := 0; i < len(p.code); i += 4 {
+			l.printf(" %08x", binary.LittleEndian.Uint32(p.code[i:]))
+		}
 	}
-	l.printf("\n")
+	l.out = append(l.out, '\n')
 }
 
 // markLiteral marks the one source that is the literal, so that an expression can stand for it.

@@ -87,6 +87,8 @@ func (d *decoder) short(dpp *Word) {
 		if sel {
 			d.field(DstSel, d.w.Get(sdwaDstSel))
 			d.field(DstUnused, d.w.Get(sdwaUnused))
+		} else if d.enc != EncVOPC && d.uses(Dst0) {
+			d.field(DstSel, SelDword)
 		}
 		if clamp {
 			d.flag(Clamp, d.w.Get(sdwaClamp))

@@ -121,14 +121,18 @@ func (s *Selector) reduce(id ssa.Intrinsic, t ssa.Type) {
 	operands := [...]mir.Operand{s.Out.NewRegs(class, 1), s.newSGPRs(s.mask.size), s.newSGPRs(1), s.newSGPRs(1), s.newSGPRs(1), s.newSGPRs(1), low, high}
 	const results = 6
 	start := fmt.Sprintf("%c_mov_b32 $0, %#x", "sv"[class], r.identity>>32)
-	step := "v_readlane_b32 $3, $6, $2\n" + r.narrow
+	read, step := "v_readlane_b32 $3, $6, $2\n", r.narrow
 	if wide {
 		start = fmt.Sprintf("s_mov_b32 $0, %#x\ns_mov_b32 $5, %#x", uint32(r.identity), r.identity>>32)
-		step = "v_readlane_b32 $3, $6, $2\nv_readlane_b32 $4, $7, $2\n" + r.wide
+		read, step = read+"v_readlane_b32 $4, $7, $2\n", r.wide
+	}
+	// The hazard pass does not see the text's back edge, along which gfx12 must wait for SGPRs that a VALU has read.
+	if s.has(chip.GFX12Insts) {
+		read = "s_wait_alu depctr_sa_sdst(0)\n" + read + "s_wait_alu depctr_va_sdst(0) depctr_va_vcc(0)\n"
 	}
 	exec := isa.Exec.AppendText(nil, s.mask.size)
 	text := fmt.Sprintf("%s\ns_mov_b%[2]d $1, %[3]s\n1: s_ff1_i32_b%[2]d $2, $1\ns_bitset0_b%[2]d $1, $2\n%[4]s\ns_or_b%[2]d $1, $1, 0\ns_cbranch_scc1 1b",
-		start, s.Chip.WaveSize(), exec, step)
+		start, s.Chip.WaveSize(), exec, read+step)
 	asm := operands
 	for i := range results {
 		asm[i].Constraint = mir.EarlyClobber
