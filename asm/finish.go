@@ -102,9 +102,10 @@ func (a *assembler) apply(f *fixup) {
 	case v.Spec != "" && !strings.HasPrefix(v.Spec, "abs"):
 		a.Fail(f.expr.Place.Errorf("@%.20s needs an address, not a number", v.Spec))
 	default:
-		if v.Spec == "abs32@lo" {
+		switch v.Spec {
+		case "abs32@lo":
 			v.Number = int64(uint32(v.Number))
-		} else if v.Spec == "abs32@hi" {
+		case "abs32@hi":
 			v.Number >>= 32
 		}
 		if !fits(v.Number, f.size) {

@@ -10,21 +10,21 @@ type Field uint16
 // The fields of a Control.
 const (
 	// DPP and LongDPP.
-	DPPCtrl  Field = 9<<8 | 0
+	DPPCtrl  Field = 9 << 8
 	BankMask Field = 4<<8 | 16
 	RowMask  Field = 4<<8 | 20
 
 	// DPP8 and LongDPP8: three bits for each of eight lanes.
-	LaneSel Field = 24<<8 | 0
+	LaneSel Field = 24 << 8
 
 	// SDWA.
-	DstSel    Field = 3<<8 | 0
+	DstSel    Field = 3 << 8
 	DstUnused Field = 2<<8 | 3
 	Src0Sel   Field = 3<<8 | 8
 	Src1Sel   Field = 3<<8 | 16
 
 	// Memory. TH and Scope are gfx12's cache policy.
-	TH           Field = 3<<8 | 0
+	TH           Field = 3 << 8
 	Scope        Field = 2<<8 | 3
 	BufferFormat Field = 7<<8 | 8 // MTBUF; before gfx10, dfmt | nfmt<<4
 	FarOffset    Field = 3<<8 | 8 // SMEM on gfx7: the offset's multiples of 1<<31, which Imm cannot hold
@@ -33,15 +33,15 @@ const (
 
 	// Matrix operations.
 	CBSZ     Field = 3<<8 | 24
-	ABID     Field = 4<<8 | 0
+	ABID     Field = 4 << 8
 	BLGP     Field = 3<<8 | 4
 	IndexKey Field = 2<<8 | 8
 
 	// The truth table of v_bitop3.
-	BitOp3 Field = 8<<8 | 0
+	BitOp3 Field = 8 << 8
 
 	// Interpolation and LDS parameter loads.
-	Attr       Field = 6<<8 | 0
+	Attr       Field = 6 << 8
 	AttrChan   Field = 2<<8 | 6
 	WaitExp    Field = 3<<8 | 8
 	WaitVDst   Field = 4<<8 | 12

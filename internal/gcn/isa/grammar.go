@@ -211,10 +211,10 @@ func (v *view) preset(m *modifier) uint32 {
 
 // listed returns the bits of the value that a list shows.
 func (v *view) listed(m *modifier) uint32 {
-	switch {
-	case m.home == inOpSel:
+	switch m.home {
+	case inOpSel:
 		return uint32(v.shape.opSelListed)
-	case m.home == inControl:
+	case inControl:
 		return m.field.Max()
 	}
 	return uint32(v.sources())

@@ -47,7 +47,9 @@ func (s Set) Parse(c *scan.Cursor) (in Inst, expr *scan.Expr) {
 	var best, p parser
 	for variation := range 2 {
 		for form := range VOPD {
-			if forms>>form&1 == 0 || c.Failed() || !s.HasForm(op, form) && !(forms == 1<<form && form <= Long) {
+			// _e32 and _e64 may name the only form of an operation that has no suffix.
+			named := forms == 1<<form && form <= Long
+			if forms>>form&1 == 0 || c.Failed() || !s.HasForm(op, form) && !named {
 				continue
 			}
 			p = parser{view: view{in: &p.inst}, Cursor: *c, inst: Inst{Op: op}, start: start}

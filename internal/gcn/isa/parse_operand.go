@@ -156,7 +156,7 @@ func (p *parser) source(slot int, t Type) Operand {
 		p.Expect(closer)
 	}
 	switch {
-	case halfName != 0 && !(o.IsVGPR() && p.rule(slot).Type.Is16() || p.rule(slot).has(half)) || halfName != 0 && p.family < GFX11:
+	case halfName != 0 && (!o.IsVGPR() || !p.namesHalf(slot)):
 		p.Fail(start, "the operand cannot be half a register")
 	case halfName == 'h':
 		p.in.OpSel |= opSelBit(slot)

@@ -229,17 +229,16 @@ func (p *printer) dual(s Set) {
 
 func (p *printer) modifier(m *modifier, value uint32) {
 	p.text(" ")
-	if m.notation == asOmod {
-		p.text(omodNames[value&3])
-		return
-	} else if m.notation == asDPP {
-		p.dppControl(value)
-		return
-	}
-	if p.text(m.name); m.notation != asWord {
-		p.text(":")
+	if m.notation != asOmod && m.notation != asDPP && m.notation != asWord {
+		p.text(m.name, ":")
 	}
 	switch m.notation {
+	case asWord:
+		p.text(m.name)
+	case asOmod:
+		p.text(omodNames[value&3])
+	case asDPP:
+		p.dppControl(value)
 	case asNumber:
 		if p.enc == EncSMEM {
 			p.hex(int64(int32(value)))

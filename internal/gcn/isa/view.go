@@ -206,10 +206,8 @@ func (v *view) offsetRange() (lo, hi int32) {
 	signed, half := false, false
 	switch v.info.Format {
 	case SMEM:
-		if v.family == GFX6 {
-			return 0, 255 * 4
-		} else if v.family == GFX7 {
-			return 0, 1<<31 - 4
+		if v.family <= GFX7 {
+			return 0, [...]int32{GFX6: 255 * 4, GFX7: 1<<31 - 4}[v.family]
 		}
 		half = v.family >= GFX9
 		signed = half && v.rule(Src0).Size != 4
@@ -275,7 +273,7 @@ var (
 // bothMasks is RowMask and BankMask together, and bothAttr is Attr and AttrChan.
 const (
 	bothMasks Field = 8<<8 | 16
-	bothAttr  Field = 8<<8 | 0
+	bothAttr  Field = 8 << 8
 )
 
 // Source codes that are no register.

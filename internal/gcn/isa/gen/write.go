@@ -149,7 +149,7 @@ func (t *table) shape(in *instruction) string {
 
 type source struct{ bytes.Buffer }
 
-func (s *source) printf(format string, args ...any) { fmt.Fprintf(s, format, args...) }
+func (s *source) printf(format string, args ...any) { s.Write(fmt.Appendf(nil, format, args...)) }
 
 // fill writes the items several to a line.
 func (s *source) fill(items []string) {
