@@ -200,7 +200,7 @@ const (
 	PrefixGridSize   = 12
 	PrefixGroupSize  = 24
 
-	prefixSize = 36
+	PrefixSize = 36
 )
 
 // ArgStyleOf returns MesaArgs for GCN under mesa3d, and PrefixedArgs for R600 and for the unknown OS.
@@ -239,7 +239,7 @@ func (k *Kernel) LayOutArgs(t *amdgpu.Target) (hiddenOffset int) {
 func (k *Kernel) layOutArgs() {
 	base, end := 0, 0
 	if k.ArgStyle == PrefixedArgs {
-		base = prefixSize
+		base = PrefixSize
 	}
 	k.KernargAlign = minKernargAlign
 	for i := range k.Args {

@@ -110,7 +110,7 @@ func (k *Kernel) errorf(format string, args ...any) error {
 	return &KernelError{Kernel: k.Name, Reason: fmt.Sprintf(format, args...)}
 }
 
-// assumedStack is the scratch that a kernel with a dynamic stack gets in code object v4, which cannot say that it has one.
+// assumedStack is the scratch that a kernel with a dynamic stack gets before code object v5, whose runtimes add none.
 const assumedStack = 16 << 10
 
 // Fit completes a description for a processor. It adds the preloads and registers that the hardware forces on every
@@ -125,8 +125,8 @@ func (k *Kernel) Fit(st *amdgpu.GCNSubtarget, v Version) error {
 		k.MaxGroupSize = chip.MaxGroupSize
 	}
 	k.KernargAlign = max(k.KernargAlign, minKernargAlign)
-	if k.DynamicStack && v == V4 {
-		k.Scratch, k.DynamicStack = k.Scratch+assumedStack, false
+	if k.DynamicStack && v < V5 {
+		k.Scratch, k.DynamicStack = k.Scratch+assumedStack, v == V2
 	}
 	if k.Scratch > 0 || k.DynamicStack {
 		k.Preloads = k.Preloads.With(ScratchWaveOffset)

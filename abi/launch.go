@@ -100,7 +100,7 @@ func (k *Kernel) Prepare(l Launch, values ...Value) (*Dispatch, error) {
 	for _, a := range k.Args[len(explicit):] {
 		putInt(kernarg[a.Offset:][:a.Size], l.hiddenValue(a.Kind))
 	}
-	if k.ArgStyle == PrefixedArgs && len(kernarg) >= prefixSize {
+	if k.ArgStyle == PrefixedArgs && len(kernarg) >= PrefixSize {
 		l.putPrefix(kernarg)
 	}
 	return &Dispatch{Kernarg: kernarg, Packet: Packet{

@@ -76,6 +76,7 @@ type assembler struct {
 	size       int64 // of all sections but BSS
 	fixups     []fixup
 	kernels    []kernel
+	headers    []kernel
 	attributes map[*syntax.Symbol]*attributes
 	ids        map[*syntax.Symbol]codeobj.SymbolID
 	nextFree   [2]*syntax.Symbol // of SGPRs and VGPRs

@@ -16,7 +16,7 @@ var remarks = []string{".file", ".loc", ".ident", ".addrsig", ".addrsig_sym", ".
 func (a *assembler) directive(c *scan.Cursor) {
 	start, name := c.Pos(), c.Word()
 	switch {
-	case a.sectionDirective(c, name) || a.dataDirective(c, name) || a.symbolDirective(c, name):
+	case a.sectionDirective(c, name) || a.dataDirective(c, name) || a.symbolDirective(c, name) || a.mesaDirective(c, name):
 	case name == ".amdgcn_target":
 		a.target(c)
 	case name == ".amdhsa_code_object_version":

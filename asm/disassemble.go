@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wavec/wavec/abi"
 	"github.com/wavec/wavec/amdgpu"
 	"github.com/wavec/wavec/codeobj"
 	"github.com/wavec/wavec/internal/chip"
@@ -35,8 +36,9 @@ func disassemble(object []byte, annotate bool) ([]byte, error) {
 	}
 	d := disassembler{File: f, chip: c, descriptors: map[uint64]*codeobj.Kernel{}, data: map[uint64]int{}}
 	d.listing = listing{set: isa.For(c), annotate: annotate, labels: map[uint64][]string{}, exprs: map[uint64]string{}}
-	d.printf("\t.amdgcn_target %q\n", f.Target.String())
-	if f.Target.OS() == amdgpu.AMDHSA {
+	if f.Version == abi.V2 {
+		d.nameTargetV2()
+	} else if d.printf("\t.amdgcn_target %q\n", f.Target.String()); f.Target.OS() == amdgpu.AMDHSA {
 		d.printf("\t.amdhsa_code_object_version %d\n", f.Version)
 	}
 	d.regions = slices.DeleteFunc(slices.Clone(f.Regions), d.isBookkeeping)
@@ -57,8 +59,11 @@ func disassemble(object []byte, annotate bool) ([]byte, error) {
 			}
 		}
 	}
+	d.appendConfig()
 	for _, note := range f.Metadata[:min(len(f.Metadata), 1)] {
-		if d.out, err = directive.AppendMetadata(append(d.out, '\n'), note); err != nil {
+		if f.Version == abi.V2 {
+			d.appendMetadataV2(note)
+		} else if d.out, err = directive.AppendMetadata(append(d.out, '\n'), note); err != nil {
 			return nil, err
 		}
 	}
@@ -72,7 +77,8 @@ type disassembler struct {
 	regions     []codeobj.Region // those that the text shows
 	named       []bool           // for each symbol, whether the text has it under its name
 	descriptors map[uint64]*codeobj.Kernel
-	data        map[uint64]int // the size of each relocated field
+	headers     []*codeobj.Kernel // by offset
+	data        map[uint64]int    // the size of each relocated field
 }
 
 // isBookkeeping reports whether a region is one that writing the object makes anew.
@@ -94,9 +100,14 @@ func (d *disassembler) regionAt(at uint64) *codeobj.Region {
 func (d *disassembler) nameSymbols() {
 	seen := map[string]*codeobj.Symbol{}
 	for _, k := range d.Kernels {
-		d.descriptors[k.DescriptorOffset] = k
-		seen[k.Name+descriptorSuffix] = &codeobj.Symbol{Offset: k.DescriptorOffset}
+		if k.RawHeader != nil {
+			d.headers = append(d.headers, k)
+		} else if d.Target.OS() == amdgpu.AMDHSA {
+			d.descriptors[k.DescriptorOffset] = k
+			seen[k.Name+descriptorSuffix] = &codeobj.Symbol{Offset: k.DescriptorOffset}
+		}
 	}
+	slices.SortFunc(d.headers, func(a, b *codeobj.Kernel) int { return cmp.Compare(a.DescriptorOffset, b.DescriptorOffset) })
 	defaults := map[string]bool{}
 	for _, s := range d.Symbols {
 		defaults[s.Name] = s.Visibility == elf.STV_DEFAULT
@@ -136,6 +147,7 @@ func symbolLines(s codeobj.Symbol, name string, defaultDescriptor bool) string {
 	add(s.Visibility == elf.STV_HIDDEN, ".hidden", "")
 	add(s.Visibility == elf.STV_PROTECTED && !defaultDescriptor, ".protected", "")
 	add(s.Type == elf.STT_FUNC, ".type", ",@function")
+	add(s.Type == codeobj.KernelSymbol, ".amdgpu_hsa_kernel", "")
 	add(s.Type == elf.STT_OBJECT, ".type", ",@object")
 	add(s.Size > 0, ".size", fmt.Sprint(", ", s.Size))
 	return lines.String()
@@ -217,7 +229,7 @@ func (d *disassembler) region(r codeobj.Region) {
 		d.origin = r.Offset
 	}
 	if r.Kind == codeobj.Text {
-		d.appendCode(d.split(r.Bytes, r.Offset))
+		d.appendCodeWithHeaders(r)
 	} else {
 		d.appendData(r)
 	}

@@ -32,6 +32,7 @@ func (a *assembler) finish() {
 	for i := range a.kernels {
 		a.encodeKernel(&a.kernels[i])
 	}
+	a.finishMesa()
 	a.join()
 	a.ids = map[*syntax.Symbol]codeobj.SymbolID{}
 	for _, s := range a.All() {

@@ -91,7 +91,7 @@ func (a *assembler) emit(data []byte, times int64) {
 	s, n := a.section, int64(len(data))*times
 	switch {
 	case n == 0:
-	case s.kind == codeobj.Undefined && !s.describesSource():
+	case s.kind == codeobj.Undefined && !s.describesSource() && s.name != configSection:
 		a.failf("section %.60q would not be loaded, and cannot be written: use .text, .rodata, .data or .bss", s.name)
 	case s.kind == codeobj.BSS && len(bytes.Trim(data, "\x00")) > 0:
 		a.failf("section %.60q can hold only zeros", s.name)

@@ -8,6 +8,8 @@ import (
 	"github.com/wavec/wavec/amdgpu"
 	"github.com/wavec/wavec/internal/chip"
 	"github.com/wavec/wavec/internal/gcn/isel"
+	"github.com/wavec/wavec/internal/mir"
+	"github.com/wavec/wavec/internal/opt"
 	"github.com/wavec/wavec/lower"
 )
 
@@ -32,6 +34,9 @@ func (u *unit) placeInputs(f *function) error {
 	for p := range abi.NumPreloads {
 		f.selection.Inputs[p] = lowering.Input(p)
 	}
+	if u.target.OS() == amdgpu.UnknownOS {
+		placeWithoutOS(f)
+	}
 	if u.Lowering == nil {
 		return nil
 	}
@@ -47,6 +52,25 @@ func (u *unit) placeInputs(f *function) error {
 		return u.errorIn(f, "the Lowering forces preloads that cannot be had: %v", err)
 	}
 	return u.resizeKernarg(f)
+}
+
+// hsaPreloads are those that only HSA's command processor, and Mesa when it plays that part, can deliver.
+const hsaPreloads abi.Preloads = 1<<abi.ScratchDescriptor | 1<<abi.DispatchPtr | 1<<abi.QueuePtr | 1<<abi.DispatchID |
+	1<<abi.FlatScratchInit | 1<<abi.PrivateSegmentSize
+
+// placeWithoutOS follows the driver of the unknown OS, which always passes the kernarg segment in s[0:1].
+func placeWithoutOS(f *function) {
+	f.scratchFrom, f.selection.Forced = mir.ScratchRelocated, f.selection.Forced.With(abi.KernargPtr)
+	// The calling convention has registers for inputs that this OS lacks. Unless the module's own code reads one, it is null.
+	reads := [...]opt.Inputs{abi.DispatchPtr: opt.DispatchPtr, abi.QueuePtr: opt.QueuePtr, abi.DispatchID: opt.DispatchID}
+	if !f.selection.Chip.Has(chip.ApertureRegs) {
+		reads[abi.QueuePtr] |= opt.Apertures
+	}
+	for _, p := range [...]abi.Preload{abi.DispatchPtr, abi.QueuePtr, abi.DispatchID} {
+		if f.plan.UnknownCallee && f.plan.KnownInputs&reads[p] == 0 && f.selection.Inputs[p] == abi.FromPreload(p) {
+			f.selection.Inputs[p] = abi.Placement{Kind: abi.Known}
+		}
+	}
 }
 
 func fitsKernarg(offset, size, align int) bool {
@@ -85,6 +109,9 @@ func (u *unit) checkInput(f *function, p abi.Preload) error {
 func (u *unit) resizeKernarg(f *function) error {
 	k := f.kernel
 	end := 0
+	if k.ArgStyle == abi.PrefixedArgs {
+		end = abi.PrefixSize
+	}
 	for _, a := range slices.SortedFunc(slices.Values(k.Args), func(a, b abi.Arg) int { return cmp.Compare(a.Offset, b.Offset) }) {
 		if a.Offset < end && a.Size > 0 {
 			return u.errorIn(f, "the Lowering makes two arguments overlap at byte %d of the kernarg segment", a.Offset)
@@ -92,6 +119,9 @@ func (u *unit) resizeKernarg(f *function) error {
 		end, k.KernargAlign = max(end, a.Offset+a.Size), max(k.KernargAlign, a.Align)
 	}
 	// One argument as large as them all gives the segment's size, and the hidden arguments' offset.
+	if k.ArgStyle == abi.PrefixedArgs {
+		end -= abi.PrefixSize
+	}
 	whole := abi.Kernel{Args: []abi.Arg{{Size: end}}}
 	f.selection.HiddenOffset = whole.LayOutArgs(u.target)
 	k.KernargSize = whole.KernargSize

@@ -4,6 +4,7 @@ import (
 	"debug/elf"
 	"strings"
 
+	"github.com/wavec/wavec/abi"
 	"github.com/wavec/wavec/amdgpu"
 	"github.com/wavec/wavec/codeobj"
 	"github.com/wavec/wavec/internal/opt"
@@ -15,6 +16,19 @@ type linker struct {
 	*unit
 	out *codeobj.Builder
 	ids []codeobj.SymbolID // by ssa.Symbol: 1 + its ID, once declared
+
+	scratchWords [2]codeobj.SymbolID // likewise
+}
+
+// In a function's relocations, scratchWord0 and the ID below it stand for the first two words of the scratch descriptor.
+const scratchWord0 codeobj.SymbolID = -1
+
+func (l *linker) scratchWord(word codeobj.SymbolID) codeobj.SymbolID {
+	if l.scratchWords[word] == 0 {
+		name := [...]string{abi.ScratchDescriptorWord0, abi.ScratchDescriptorWord1}[word]
+		l.scratchWords[word] = 1 + l.out.Declare(name, elf.STB_GLOBAL, elf.STV_DEFAULT)
+	}
+	return l.scratchWords[word] - 1
 }
 
 func (u *unit) link() (*Object, error) {
@@ -22,6 +36,9 @@ func (u *unit) link() (*Object, error) {
 		return nil, err
 	}
 	obj := &Object{contents: codeobj.Builder{Target: u.target, Version: u.Version}}
+	for _, record := range u.module.Printf {
+		obj.contents.Printf = append(obj.contents.Printf, strings.Clone(record))
+	}
 	if len(u.funcs) > 0 {
 		// XNACK and SRAMECC settings are the whole object's.
 		obj.contents.Target = u.target.WithDefaults(u.funcs[0].global.Func.Attrs.Features)
@@ -78,7 +95,11 @@ func (l *linker) declare(g *ssa.Global) codeobj.SymbolID {
 func (l *linker) defineFunction(f *function) error {
 	id := l.symbol(f.plan.Symbol)
 	for i := range f.relocs {
-		f.relocs[i].Symbol = l.symbol(ssa.Symbol(f.relocs[i].Symbol))
+		if r := &f.relocs[i]; r.Symbol <= scratchWord0 {
+			r.Symbol = l.scratchWord(scratchWord0 - r.Symbol)
+		} else {
+			r.Symbol = l.symbol(ssa.Symbol(r.Symbol))
+		}
 	}
 	if f.kernel == nil {
 		l.out.DefineFunction(id, f.code, f.relocs)

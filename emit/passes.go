@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/wavec/wavec/abi"
 	"github.com/wavec/wavec/codeobj"
 	"github.com/wavec/wavec/internal/gcn/code"
 	"github.com/wavec/wavec/internal/gcn/isa"
@@ -100,6 +101,7 @@ func (w *workspace) classify(err error, pass string) error {
 
 func (w *workspace) optimise() (err error) {
 	target := opt.Target{Caps: legal.CapsOf(w.selection.Chip), ArgOffsets: w.argOffsets}
+	target.Caps.GridPrefix = w.kernel != nil && w.kernel.ArgStyle == abi.PrefixedArgs
 	if s := &w.unit.switches; s.Verify || s.Dump != nil {
 		target.After = w.inspectSSA
 	}
@@ -127,7 +129,7 @@ func (w *workspace) schedule() error {
 func (w *workspace) allocate() (err error) {
 	f := &w.selector.Out
 	if f.Kernel {
-		w.limits.Preloads = w.selector.Preloads
+		w.limits.Preloads, f.Frame.ScratchFrom = w.selector.Preloads, w.scratchFrom
 	}
 	if len(f.Asms) > 0 {
 		set := isa.For(w.selection.Chip)
@@ -151,6 +153,11 @@ func (w *workspace) finish() error {
 	}
 	w.code = slices.Clone(out.Code)
 	for _, r := range out.Relocs {
+		if r.Kind >= code.ScratchWord0 {
+			word := scratchWord0 - codeobj.SymbolID(r.Kind-code.ScratchWord0)
+			w.relocs = append(w.relocs, codeobj.Reloc{Type: codeobj.Abs32Lo, Symbol: word, Offset: uint64(r.Offset)})
+			continue
+		}
 		kind := codeobj.Rel32Lo
 		if r.Kind == code.GOT {
 			kind = codeobj.GOTPCRel32Lo

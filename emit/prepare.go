@@ -26,7 +26,7 @@ func (u *unit) prepare(f *function, index int) error {
 		return u.errorIn(f, "graphics calling conventions are not allowed on amdhsa").WithRemedy("make it an amdgpu_kernel")
 	}
 	f.selection = isel.Config{
-		Module: u.module, Linker: u, Version: u.Version, HSA: true,
+		Module: u.module, Linker: u, Version: u.Version, HSA: u.target.OS() == amdgpu.AMDHSA,
 		Conv: source.Conv, Kernel: source.Conv == ssa.Kernel, Float: floatMode(source.Attrs),
 	}
 	if index > 0 && u.funcs[index-1].global.Func.Attrs.Features == source.Attrs.Features {
@@ -120,6 +120,15 @@ func (u *unit) describe(f *function, groupSize int) error {
 	}
 	if v := u.module.OpenCLVersion; v[0] != 0 {
 		k.Source = abi.Source{Language: "OpenCL C", LanguageVersion: [2]int{int(v[0]), int(v[1])}}
+	}
+	for axis, n := range source.GroupSizeHint {
+		k.Source.GroupSizeHint[axis] = int(n)
+	}
+	k.Source.VecTypeHint = strings.Clone(source.VecTypeHint)
+	for _, kind := range [...]string{"init", "fini"} {
+		if _, ok := source.Attrs.Lookup("device-" + kind); ok {
+			k.Source.Kind = kind
+		}
 	}
 	total := 0
 	for i := range source.Params {

@@ -12,6 +12,7 @@ import (
 	"github.com/wavec/wavec/codeobj"
 	"github.com/wavec/wavec/internal/chip"
 	"github.com/wavec/wavec/internal/gcn/isel"
+	"github.com/wavec/wavec/internal/mir"
 	"github.com/wavec/wavec/internal/opt"
 	"github.com/wavec/wavec/internal/ssa"
 	"github.com/wavec/wavec/internal/testhook"
@@ -35,12 +36,13 @@ type function struct {
 	global *ssa.Global
 	kernel *abi.Kernel // nil for a callable function
 
-	selection  isel.Config
-	limits     regalloc.Options
-	argOffsets []uint32
+	selection   isel.Config
+	limits      regalloc.Options
+	argOffsets  []uint32
+	scratchFrom mir.ScratchSource
 
 	code       []byte
-	relocs     []codeobj.Reloc // whose Symbol is still an ssa.Symbol
+	relocs     []codeobj.Reloc // whose Symbol is still an ssa.Symbol, or a word of the scratch descriptor
 	usage      usage
 	hidden     bool
 	hiddenArgs abi.ArgKinds
@@ -53,7 +55,7 @@ func newUnit(ctx context.Context, target *amdgpu.Target, m *ssa.Module, opts Opt
 	if _, ok := target.Subtarget().(*amdgpu.GCNSubtarget); !ok {
 		return nil, &amdgpu.TargetError{Part: "processor", Value: target.Processor(), Reason: "code generation for the R600 family is not built yet"}
 	}
-	if target.OS() != amdgpu.AMDHSA {
+	if target.OS() == amdgpu.AMDPAL {
 		return nil, &amdgpu.TargetError{Part: "triple", Value: target.Triple(), Reason: "code generation for this OS is not built yet", Suggestion: "amdgcn-amd-amdhsa"}
 	}
 	u := &unit{Options: opts, ctx: ctx, switches: testhook.From(ctx), target: target, module: m}
@@ -80,19 +82,26 @@ func (u *unit) settleOptions() error {
 	if u.module.Asm != "" {
 		return u.module.Errorf(0, "module-level inline assembly is not supported").WithRemedy("assemble it apart, and link the two objects")
 	}
+	hsa := u.target.OS() == amdgpu.AMDHSA
 	if u.Version == 0 {
-		u.Version = max(abi.Version(u.module.CodeObjectVersion), abi.V4)
-		if least := abi.DefaultVersion(u.target); u.module.CodeObjectVersion == 0 || least == abi.V6 {
+		u.Version = abi.Version(u.module.CodeObjectVersion)
+		if least := abi.DefaultVersion(u.target); u.Version == 0 || least == abi.V6 {
 			u.Version = least
+		} else if u.Version != abi.V2 {
+			u.Version = max(u.Version, abi.V4)
 		}
 	}
-	if u.Version < abi.V4 || u.Version > abi.V6 {
-		return fmt.Errorf("emit: code object version %d is not supported; choose 4, 5 or 6", u.Version)
-	}
-	if u.Format > Relocatable {
+	switch {
+	case u.Version != abi.V2 && (u.Version < abi.V4 || u.Version > abi.V6):
+		return fmt.Errorf("emit: code object version %d is not supported; choose 2, 4, 5 or 6", u.Version)
+	case u.Format > Relocatable:
 		return fmt.Errorf("emit: there is no format %d", u.Format)
-	}
-	if u.Format == DefaultFormat {
+	case !hsa && u.Format == Loadable:
+		return &amdgpu.TargetError{Part: "triple", Value: u.target.Triple(), Reason: "only amdhsa has loadable objects; ask for a relocatable one"}
+	case !hsa:
+		// There is no version, and as before v5 the hidden arguments hold neither apertures nor a queue.
+		u.Format, u.Version = Relocatable, abi.V4
+	case u.Format == DefaultFormat:
 		u.Format = Loadable
 	}
 	return nil

@@ -2,6 +2,7 @@ package emit
 
 import (
 	"github.com/wavec/wavec/abi"
+	"github.com/wavec/wavec/amdgpu"
 	"github.com/wavec/wavec/internal/chip"
 	"github.com/wavec/wavec/internal/ssa"
 	"github.com/wavec/wavec/regalloc"
@@ -99,6 +100,10 @@ func (u *unit) complete(f *function) *ssa.Error {
 	k.Preloads, k.SGPRSpills, k.VGPRSpills = use.Preloads, use.SGPRSpills, use.VGPRSpills
 	k.SGPRs, k.VGPRs, k.AGPRs = use.SGPRs+c.ExtraSGPRs(use.VCC, use.FlatScratch), use.VGPRs, use.AGPRs
 	k.Scratch, k.DynamicStack = use.FrameBytes+use.calleeStack, use.dynamicStack
+	if missing := k.Preloads & hsaPreloads; missing != 0 && u.target.OS() == amdgpu.UnknownOS {
+		return u.errorIn(f, "it needs the preloads %v, which a triple without an OS does not provide", missing).
+			WithRemedy("compile for amdhsa or mesa3d")
+	}
 	if f.hidden {
 		k.AddHiddenArgs(u.target.OS(), u.Version, u.wantedServices(f))
 	}
@@ -123,10 +128,15 @@ var serviceAttributes = [...]struct {
 func (u *unit) wantedServices(f *function) abi.ArgKinds {
 	kinds := f.hiddenArgs
 	if kinds != ^abi.ArgKinds(0) {
+		if u.Version < abi.V5 && len(u.module.Printf) == 0 { // its slot is the hostcall buffer's too
+			kinds &^= 1 << abi.HiddenPrintfBuffer
+		}
 		return kinds
 	}
-	// The code may read any. Nothing here makes printf formats, and the rest is up to the attributes.
-	kinds &^= 1 << abi.HiddenPrintfBuffer
+	// The code may read any. Only a module with formats prints, and the rest is up to the attributes.
+	if len(u.module.Printf) == 0 {
+		kinds &^= 1 << abi.HiddenPrintfBuffer
+	}
 	for _, a := range serviceAttributes {
 		if _, ruledOut := f.global.Func.Attrs.Lookup(a.name); ruledOut {
 			kinds &^= 1 << a.kind

@@ -26,6 +26,8 @@ type Config struct {
 // Caps is what a chip has, as far as it steers an expansion.
 type Caps struct {
 	WaveSize int
+	// GridPrefix says that the grid's shape precedes this kernel's arguments.
+	GridPrefix bool
 
 	Half        bool // f16 arithmetic
 	Packed      bool // arithmetic on pairs of 16-bit lanes

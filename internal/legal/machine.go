@@ -8,6 +8,8 @@ func (p *Pass) special(in *ssa.Inst, t ssa.Type) (val, bool) {
 	switch in.Op {
 	case ssa.WavefrontSize:
 		return p.word(p.caps.WaveSize), true
+	case ssa.GridSize:
+		return p.gridSize(4 * int(in.Aux)), true
 	case ssa.GroupStaticSize:
 		return p.word(int(p.cfg.LDSSize)), true
 	case ssa.IsShared, ssa.IsPrivate:

@@ -129,7 +129,20 @@ type Frame struct {
 	// pointer on entry. Incoming stack arguments lie from there up, for ArgBytes.
 	UsesArgs bool
 	ArgBytes uint32
+	// ScratchFrom says where a kernel or a shader gets the address of its scratch memory.
+	ScratchFrom ScratchSource
 }
+
+// A ScratchSource is a way in which a driver delivers the first two words of the scratch descriptor.
+type ScratchSource uint8
+
+// The sources.
+const (
+	ScratchPreloaded ScratchSource = iota // the hardware preloads the whole descriptor
+	ScratchRelocated                      // the driver writes them into the code
+	ScratchPointer                        // s[0:1] points to them
+	ScratchWords                          // they are in s[0:1]
+)
 
 // The registers that the stack reserves where Frame says that it needs them.
 const (

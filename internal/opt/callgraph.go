@@ -140,6 +140,7 @@ func (p *planner) describe(s ssa.Symbol) Func {
 	for i := -1; i < len(f.inlined); i++ {
 		part := p.part(&f, i)
 		f.Inputs |= part.inputs
+		f.KnownInputs |= part.inputs
 		f.UnknownCallee = f.UnknownCallee || part.has&hasIndirectCalls != 0
 		for _, c := range part.calls {
 			if g := &p.Module.Symbols[c.callee]; !c.inline && p.visit(c.callee) {

@@ -28,6 +28,7 @@ type Plan struct {
 type Func struct {
 	Symbol       ssa.Symbol
 	Inputs       Inputs       // that it or its callees may read
+	KnownInputs  Inputs       // those of Inputs that the code of this module reads
 	CalleeInputs Inputs       // that its callees may read
 	Callees      []ssa.Symbol // of the direct calls that remain, each once
 	// UnknownCallee says that it calls through a pointer, or calls code that is not in the module.
@@ -187,6 +188,8 @@ func (p *planner) gatherInputs() {
 			for _, s := range f.Callees {
 				if callee := p.FuncOf(s); callee != nil {
 					f.CalleeInputs |= callee.Inputs
+					again = again || f.Recursive && callee.KnownInputs&^f.KnownInputs != 0
+					f.KnownInputs |= callee.KnownInputs
 				}
 			}
 			again = again || f.Recursive && f.CalleeInputs&^f.Inputs != 0

@@ -99,7 +99,7 @@ func inputsOf(f *ssa.Body, v ssa.Value) Inputs {
 		return WorkItemX << in.Aux
 	case ssa.WorkGroupID:
 		return WorkGroupX << in.Aux
-	case ssa.DispatchPtr:
+	case ssa.DispatchPtr, ssa.GridSize:
 		return DispatchPtr
 	case ssa.QueuePtr:
 		return QueuePtr

@@ -36,6 +36,10 @@ type RelocKind uint8
 const (
 	Direct RelocKind = iota // the symbol's
 	GOT                     // that of the symbol's entry in the global offset table
+
+	// The first two words of the scratch descriptor, which the driver fills in. They have no Symbol.
+	ScratchWord0
+	ScratchWord1
 )
 
 // Reloc is a reference to a symbol.

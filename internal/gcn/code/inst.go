@@ -17,10 +17,20 @@ func Scalar(op isa.Op, dst isa.Operand, sources ...isa.Operand) isa.Inst {
 // Relocated returns the entry of Relocs that the literal of in stands for. Once
 // Address has been expanded, its two additions hold that index plus one in Imm.
 func (p *Program) Relocated(in *isa.Inst) (r Reloc, ok bool) {
+	if in.Op == isa.SMovB32 && in.Imm != 0 { // see ScratchWord
+		return Reloc{Kind: RelocKind(in.Imm)}, true
+	}
 	if in.Imm == 0 || in.Op != isa.SAddU32 && in.Op != isa.SAddcU32 {
 		return r, false
 	}
 	return p.Relocs[in.Imm-1], true
+}
+
+// ScratchWord returns the instruction that loads dst with a word of the scratch descriptor: ScratchWord0 or ScratchWord1.
+func ScratchWord(dst isa.Reg, word RelocKind) isa.Inst {
+	in := Scalar(isa.SMovB32, isa.R(dst, 1), isa.C(0).With(isa.Literal))
+	in.Imm = int32(word)
+	return in
 }
 
 // Drain is the set of an s_waitcnt_depctr's fields that wait for zero.

@@ -6,6 +6,7 @@ import (
 	"github.com/wavec/wavec/abi"
 	"github.com/wavec/wavec/amdgpu"
 	"github.com/wavec/wavec/internal/chip"
+	"github.com/wavec/wavec/internal/gcn/code"
 	"github.com/wavec/wavec/internal/gcn/isa"
 	"github.com/wavec/wavec/internal/mir"
 )
@@ -26,6 +27,7 @@ type Inputs struct {
 	FlatScratch bool // FLAT_SCRATCH points to the wave's private memory
 
 	scratch bool
+	moved   int // SGPRs that the prologue moves up, to make room for a descriptor that it builds
 }
 
 // PlaceInputs finds the registers of a kernel's preloads: those that it uses, those in forced, and those that private
@@ -42,18 +44,39 @@ func PlaceInputs(f *mir.Func, c *chip.GCN, forced abi.Preloads, scratch bool) (I
 	}
 	if scratch {
 		k.Preloads = k.Preloads.With(abi.ScratchWaveOffset)
-		if !c.Has(chip.FlatScratch) {
+		preloaded := f.Frame.ScratchFrom == mir.ScratchPreloaded
+		if !c.Has(chip.FlatScratch) && preloaded {
 			k.Preloads = k.Preloads.With(abi.ScratchDescriptor)
 		}
 		in.FlatScratch = c.Has(chip.FlatScratch) || c.Has(chip.FlatAddressSpace) && (f.Frame.Flat || f.Frame.Calls)
-		if in.FlatScratch && !c.Has(chip.ArchitectedFlatScratch) {
+		if !preloaded && c.Gen() < chip.GFX9 {
+			in.FlatScratch = false // without the queue, no flat address of private memory can be formed
+		}
+		if in.FlatScratch && !c.Has(chip.ArchitectedFlatScratch) && (preloaded || c.Has(chip.FlatScratch)) {
 			k.Preloads = k.Preloads.With(abi.FlatScratchInit)
 		}
 	}
 	var err error
 	in.Preloads = k.Preloads
 	in.PreloadRegisters, err = k.PreloadRegisters((*amdgpu.GCNSubtarget)(c))
+	if scratch && !c.Has(chip.FlatScratch) && f.Frame.ScratchFrom != mir.ScratchPreloaded {
+		in.makeRoomForDescriptor()
+	}
 	return in, err
+}
+
+const descriptorSGPRs = 4
+
+// makeRoomForDescriptor reports every SGPR input where it will be once the prologue has moved it.
+func (in *Inputs) makeRoomForDescriptor() {
+	for i := range in.Of {
+		if in.Of[i].File == abi.SGPR {
+			in.Of[i].Index += descriptorSGPRs
+		}
+	}
+	in.Kernarg.Index += descriptorSGPRs
+	in.moved = in.SGPRs
+	in.SGPRs += descriptorSGPRs
 }
 
 // Register returns the first register in which p arrives.
@@ -77,9 +100,22 @@ func (e *Emitter) kernelPrologue() {
 	if !in.scratch {
 		return
 	}
+	if in.moved > 0 {
+		e.fetchScratchAddress()
+	}
 	waveOffset := one(isa.SGPR(int(in.Of[abi.ScratchWaveOffset].Index)))
 	if in.FlatScratch && !e.chip.Has(chip.ArchitectedFlatScratch) {
-		e.initFlatScratch(isa.SGPR(int(in.Of[abi.FlatScratchInit].Index)), waveOffset)
+		init := isa.SGPR(int(in.Of[abi.FlatScratchInit].Index))
+		if in.moved > 0 { // the descriptor's address serves, in place of its last two words
+			init = mir.ScratchDescriptor + 2
+			e.op(isa.SMovB32, one(init), one(mir.ScratchDescriptor))
+			e.op(isa.SAndB32, one(init+1), one(mir.ScratchDescriptor+1), isa.C(0xffff))
+		}
+		e.initFlatScratch(init, waveOffset)
+	}
+	if in.moved > 0 {
+		e.op(isa.SMovB32, one(mir.ScratchDescriptor+2), isa.C(1<<32-1)) // no bound
+		e.op(isa.SMovB32, one(mir.ScratchDescriptor+3), isa.C(scratchFormat(e.chip)))
 	}
 	if !e.chip.Has(chip.FlatScratch) {
 		e.add64(mir.ScratchDescriptor, mir.ScratchDescriptor, waveOffset)
@@ -87,6 +123,50 @@ func (e *Emitter) kernelPrologue() {
 	if fr := &e.f.Frame; fr.Calls || fr.Dynamic {
 		e.Move(mir.StackPointer, e.scaled(e.size))
 	}
+}
+
+// fetchScratchAddress moves the inputs out of the way, and fills the first two words of the descriptor.
+func (e *Emitter) fetchScratchAddress() {
+	const first = mir.ScratchDescriptor
+	n := e.Inputs.moved
+	if n%2 != 0 {
+		n--
+		e.op(isa.SMovB32, one(isa.SGPR(n+descriptorSGPRs)), one(isa.SGPR(n)))
+	}
+	for n -= 2; n >= 0; n -= 2 {
+		e.op(isa.SMovB64, isa.R(isa.SGPR(n+descriptorSGPRs), 2), isa.R(isa.SGPR(n), 2))
+	}
+	switch e.f.Frame.ScratchFrom {
+	case mir.ScratchRelocated:
+		e.Insts = append(e.Insts, code.ScratchWord(first, code.ScratchWord0), code.ScratchWord(first+1, code.ScratchWord1))
+	case mir.ScratchPointer:
+		e.op(isa.SLoadDwordx2, isa.R(first, 2), isa.R(first+descriptorSGPRs, 2))
+	}
+}
+
+// scratchFormat returns the descriptor's last word, which interleaves the lanes' dwords.
+func scratchFormat(c *chip.GCN) uint64 {
+	const (
+		dataFormat    = 0xf << 12 // from gfx8 on, with lane IDs added, these bits would extend the stride
+		fourBytes     = 1 << 19
+		stride32      = 2 << 21
+		stride64      = 3 << 21
+		addLaneID     = 1 << 23
+		gfx10RawFloat = 22<<12 | 1<<24 | 3<<28
+	)
+	word := uint64(addLaneID | stride64)
+	if c.WaveSize() == 32 {
+		word = addLaneID | stride32
+	}
+	switch {
+	case c.Gen() <= chip.GFX7:
+		return word | fourBytes | dataFormat
+	case c.Gen() == chip.GFX8:
+		return word | fourBytes
+	case c.Gen() == chip.GFX9:
+		return word
+	}
+	return word | gfx10RawFloat
 }
 
 func (e *Emitter) initFlatScratch(init isa.Reg, waveOffset isa.Operand) {
