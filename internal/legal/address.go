@@ -149,12 +149,15 @@ func (p *Pass) symbol(s ssa.Symbol, t ssa.Type) val {
 	case ssa.Private:
 		p.refuse("the variable %q cannot lie in the private address space", global.Name)
 	}
-	return p.resize(p.emit(ssa.Inst{Op: ssa.Addr, Type: ssa.I64, Aux: uint64(s)}), t, false)
+	return p.resize(p.emit(ssa.Inst{Op: ssa.Addr, Type: p.plain(ssa.Pointer(ssa.GlobalSpace)), Aux: uint64(s)}), t, false)
 }
 
 func hasAperture(space ssa.AddrSpace) bool { return space == ssa.Local || space == ssa.Private }
 
 func (p *Pass) aperture(space ssa.AddrSpace) val {
+	if p.caps.ConstantBuffers {
+		p.refuse("this processor has no flat address space")
+	}
 	return p.emit(ssa.Inst{Op: ssa.Aperture, Type: ssa.I32, Aux: uint64(space)})
 }
 

@@ -4,7 +4,7 @@ import "github.com/wavec/wavec/internal/ssa"
 
 func (p *Pass) checkAtomic(at *place, bytes int) {
 	switch {
-	case bytes > 8 || bytes&(bytes-1) != 0:
+	case bytes > pick(p.caps.BasicAtomics, 4, 8) || bytes&(bytes-1) != 0:
 		p.refuse("an atomic access of %d bytes is not supported", bytes)
 	case at.align() < bytes:
 		p.refuse("an atomic access of %d bytes must be aligned to its size", bytes)
@@ -126,7 +126,7 @@ func (p *Pass) hasFloatAtomic(at *place, t ssa.Type, used bool) bool {
 // on older chips the float instructions fail on all fine-grained memory.
 func (p *Pass) worksAnywhere(at *place, float bool) bool {
 	switch {
-	case p.caps.Memory(at.space()) == &p.caps.Local, at.flags&ssa.NoFineGrained != 0:
+	case p.caps.Memory(at.space()) == &p.caps.Local, p.caps.BasicAtomics, at.flags&ssa.NoFineGrained != 0:
 		return true
 	case at.flags&ssa.NoRemoteMemory != 0:
 		return !float || p.caps.RemoteAtomics

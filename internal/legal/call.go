@@ -123,8 +123,10 @@ func (p *Pass) receive() {
 	p.b.Pos = p.src.Insts[p.src.Terminator(ssa.Entry)].Pos
 	var params []val
 	switch {
-	case f.Conv == ssa.Kernel:
+	case f.Conv == ssa.Kernel, p.caps.NoCalls && (f.Conv == ssa.Callable || f.Conv == ssa.ComputeShader):
 		params = p.loadKernelArguments()
+	case p.caps.NoCalls:
+		params = p.receiveVectors()
 	case f.Conv.IsShader():
 		params = p.receiveShaderInputs()
 	default:
@@ -171,7 +173,7 @@ func (p *Pass) receiveArguments() []val {
 func (p *Pass) ret(in *ssa.Inst) {
 	p.leafBuf = p.leafBuf[:0]
 	switch {
-	case in.Count == 0:
+	case in.Count == 0, p.caps.NoCalls:
 	case p.cfg.Func.Conv.IsShader():
 		p.returnToEpilog(p.arg(in, 0))
 	case p.resultPointer.t != ssa.Void:
@@ -183,6 +185,9 @@ func (p *Pass) ret(in *ssa.Inst) {
 }
 
 func (p *Pass) call(in *ssa.Inst, t ssa.Type) val {
+	if p.caps.NoCalls {
+		p.refuse("this processor has no calls, and this one cannot be inlined: it is recursive or indirect, or the module lacks its callee")
+	}
 	site := p.src.Calls[in.Aux]
 	c, flags, firstSlot := p.newConvention(site.Conv), in.Flags&ssa.Tail, len(p.slots)
 	operands := append(p.leafBuf[:0], p.toI64(p.arg(in, 0)).v)

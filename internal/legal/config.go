@@ -54,6 +54,17 @@ type Caps struct {
 	AtomicDenormals bool
 	// StackDescriptor says that s0 to s3 describe the stack, and so carry no arguments.
 	StackDescriptor bool
+
+	// BasicFloats says that there is only f32, flushed, with no Ldexp, Frexp,
+	// IsFPClass or steps of division. Quotients and roots are then approximate.
+	BasicFloats bool
+	NoFMA       bool
+	// BasicAtomics says that atomics have 32 bits at most, and work on all memory.
+	BasicAtomics bool
+	// NoCalls says that every function starts as a kernel or a shader does, and returns nothing.
+	NoCalls bool
+	// ConstantBuffers says that the address spaces from DirectParamSpace on are those of R600.
+	ConstantBuffers bool
 }
 
 // Memory is what the instructions for an address space can do.

@@ -2,8 +2,10 @@ package legal
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/wavec/wavec/internal/ssa"
+	"github.com/wavec/wavec/internal/ssa/build"
 )
 
 // A conversion in two steps would round twice. So the first step rounds to odd:
@@ -48,7 +50,7 @@ func (p *Pass) intToFloat(x val, t ssa.Type, signed bool) val {
 	signed = signed && p.width(x) == x.t.Bits()
 	size, op := pick(signed, p.signedWidth(x), p.width(x)), pick(signed, ssa.SIToFP, ssa.UIToFP)
 	// An integer that f32 must round is beyond a half's range, but not a bfloat's.
-	via := pick(t == ssa.F64 || t == ssa.BF16 && size > 24, ssa.F64, ssa.F32)
+	via := pick(t == ssa.F64 || t == ssa.BF16 && size > 24 && !p.caps.BasicFloats, ssa.F64, ssa.F32)
 	var result val
 	switch {
 	case x.t == ssa.I1:
@@ -80,7 +82,9 @@ func (p *Pass) longToFloat(x val, via, t ssa.Type) val {
 	head := p.resize(p.shiftBy(ssa.LShr, x, tailType.Bits()), headType, false)
 	lost := p.icmp(ssa.NE, p.resize(x, tailType, false), p.zero(tailType))
 	head = p.or(head, p.resize(lost, headType, false))
-	return p.ldexp(p.intToFloat(head, via, false), p.sub(p.word(tailType.Bits()), zeros))
+	exponent := p.sub(p.word(tailType.Bits()), zeros)
+	p.b.Assume(exponent.v, ^build.Mask(bits.Len(uint(tailType.Bits()))))
+	return p.ldexp(p.intToFloat(head, via, false), exponent)
 }
 
 // atLeastF32 widens a 16-bit float.

@@ -16,6 +16,7 @@ func (p *Pass) fdiv(x, y val, flags ssa.Flags) val {
 	if inverse, ok := p.constantInverse(y, flags); ok {
 		return p.fmul(x, inverse)
 	}
+	flags |= p.inaccuracy()
 	c, isConst := p.realOf(x)
 	isUnit := isConst && math.Abs(c) == 1
 	switch {
@@ -60,6 +61,11 @@ func (p *Pass) inverseRoot(in *ssa.Inst) (val, bool) {
 	}
 	scale := func(n int) val { return p.choose(p.fcmp(ssa.OLT, x, p.f32(0x1p-126)), p.word(n), p.word(0)) }
 	return p.ldexp(p.on(ssa.Rsq, p.ldexp(x, scale(24))), scale(12)), true
+}
+
+// inaccuracy returns the error that the chip forces on every quotient and root.
+func (p *Pass) inaccuracy() ssa.Flags {
+	return pick(p.caps.BasicFloats, ssa.Within1ULP|ssa.Within2ULP|ssa.Within3ULP, 0)
 }
 
 // constantInverse returns 1/y if y is a constant and multiplying by that is accurate enough.
@@ -141,7 +147,7 @@ func (p *Pass) divideHalves(x, y val) val {
 
 // sqrt is correctly rounded unless the flags allow less.
 func (p *Pass) sqrt(x val, flags ssa.Flags) val {
-	t, loose := x.t, flags&ssa.Within1ULP != 0
+	t, loose := x.t, (flags|p.inaccuracy())&ssa.Within1ULP != 0
 	if t == ssa.F16 || t == ssa.F32 && (flags&ssa.ApproxFunc != 0 || loose && p.flush) {
 		return p.on(ssa.HWSqrt, x)
 	}
@@ -188,7 +194,8 @@ func (p *Pass) sqrtDouble(x val) val {
 // in which every remainder is a multiple of the divisor's last place.
 func (p *Pass) frem(x, y val) val {
 	t := x.t
-	const step = 20 // bits for which Rcp finds a quotient digit within 1
+	// Rcp finds a quotient digit of 20 bits within 1. The product with a single bit is exact even unfused.
+	step := pick(p.caps.NoFMA, 1, 20)
 	r, m := p.frexp(p.fabs(x))
 	divisor, n := p.frexp(p.fabs(y))
 	inverse, left := p.on(ssa.Rcp, divisor), p.on(ssa.SMax, p.sub(m, n), p.word(0))

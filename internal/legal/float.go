@@ -8,13 +8,17 @@ import (
 
 // The steps of an expansion carry no flags, so nothing rearranges them.
 
-func (p *Pass) fadd(x, y val) val   { return p.on(ssa.FAdd, x, y) }
-func (p *Pass) fsub(x, y val) val   { return p.on(ssa.FSub, x, y) }
-func (p *Pass) fmul(x, y val) val   { return p.on(ssa.FMul, x, y) }
-func (p *Pass) fma(x, y, z val) val { return p.on(ssa.FMA, x, y, z) }
-func (p *Pass) fabs(x val) val      { return p.on(ssa.FAbs, x) }
-func (p *Pass) ldexp(x, n val) val  { return p.on(ssa.Ldexp, x, n) }
-func (p *Pass) f32(c float64) val   { return p.real(ssa.F32, c) }
+func (p *Pass) fadd(x, y val) val  { return p.on(ssa.FAdd, x, y) }
+func (p *Pass) fsub(x, y val) val  { return p.on(ssa.FSub, x, y) }
+func (p *Pass) fmul(x, y val) val  { return p.on(ssa.FMul, x, y) }
+func (p *Pass) fabs(x val) val     { return p.on(ssa.FAbs, x) }
+func (p *Pass) ldexp(x, n val) val { return p.on(ssa.Ldexp, x, n) }
+func (p *Pass) f32(c float64) val  { return p.real(ssa.F32, c) }
+
+func (p *Pass) flushesF32() bool { return p.attrs.FlushF32 || p.caps.BasicFloats }
+
+// fma is fused if the chip can do that. If not, the caller must not depend on it.
+func (p *Pass) fma(x, y, z val) val { return p.on(pick(p.caps.NoFMA, ssa.FMad, ssa.FMA), x, y, z) }
 
 // residual returns z - x*y, rounded once.
 func (p *Pass) residual(z, x, y val) val { return p.fma(p.on(ssa.FNeg, x), y, z) }
@@ -55,6 +59,9 @@ func (p *Pass) float(in *ssa.Inst, t ssa.Type, xs []val) val {
 	x := xs[0]
 	if x.t.Bits() == 16 && (p.isSoft(x.t) || !hasHalfForm(in.Op)) {
 		return p.promoted(in, t, xs)
+	}
+	if p.caps.BasicFloats && x.t == ssa.F64 && in.Op != ssa.FNeg && in.Op != ssa.FAbs {
+		p.refuse("this processor has no arithmetic on doubles")
 	}
 	switch in.Op {
 	case ssa.FAdd, ssa.FSub, ssa.FMul, ssa.FMA, ssa.FMad, ssa.FNeg, ssa.FAbs, ssa.CopySign, ssa.Canonicalize,
@@ -125,7 +132,7 @@ func (p *Pass) promoted(in *ssa.Inst, t ssa.Type, xs []val) val {
 	case ssa.IsFPClass:
 		return p.op(in.Op, t, p.sameClass(x), xs[1])
 	}
-	wide, inst := pick(in.Op == ssa.FMA, ssa.F64, ssa.F32), *in
+	wide, inst := pick(in.Op == ssa.FMA && !p.caps.BasicFloats, ssa.F64, ssa.F32), *in
 	wider := p.temp(len(xs))
 	for i, x := range xs {
 		if wider[i] = x; x.t == narrow {
@@ -133,10 +140,10 @@ func (p *Pass) promoted(in *ssa.Inst, t ssa.Type, xs []val) val {
 		}
 	}
 	switch {
-	case narrow == ssa.BF16 && in.Op == ssa.FMA:
+	case narrow == ssa.BF16 && wide == ssa.F64:
 		wider[2] = p.noticeable(wider[2], p.fmul(wider[0], wider[1]))
 	case narrow != ssa.F16:
-	case in.Op == ssa.FDiv && in.Flags&(ssa.ApproxFunc|ssa.AllowReciprocal) == 0:
+	case in.Op == ssa.FDiv && in.Flags&(ssa.ApproxFunc|ssa.AllowReciprocal) == 0 && !p.caps.BasicFloats:
 		return p.convertFloat(p.divideHalves(wider[0], wider[1]), t)
 	case in.Op == ssa.FDiv, in.Op >= ssa.Exp && in.Op <= ssa.Cos:
 		// A half sees neither an f32's last places nor its denormals.
@@ -144,7 +151,7 @@ func (p *Pass) promoted(in *ssa.Inst, t ssa.Type, xs []val) val {
 		p.flush = true
 	}
 	result := p.float(&inst, pick(t == narrow, wide, t), wider)
-	p.flush = p.attrs.FlushF32
+	p.flush = p.flushesF32()
 	switch {
 	case t == narrow:
 		return p.convertFloat(result, t)
@@ -176,7 +183,7 @@ func (p *Pass) sameClass(x val) val {
 // fusedOp returns the best single instruction for a product and a sum, or
 // Invalid. FMad rounds as the two would, so it needs no leave to contract.
 func (p *Pass) fusedOp(t ssa.Type, contract bool) ssa.Op {
-	mad := t == ssa.F32 && p.caps.Mad && p.attrs.FlushF32
+	mad := t == ssa.F32 && p.caps.Mad && p.flushesF32()
 	switch {
 	case mad && (!contract || !p.caps.FMABeatsMad):
 		return ssa.FMad

@@ -10,7 +10,8 @@ const widestArgumentLoad = 8
 func (p *Pass) loadKernelArguments() []val {
 	f, offsets := p.cfg.Func, p.cfg.ArgOffsets
 	params, end := p.temp(len(f.Params)), 0
-	segment := func() address { return address{p.op(ssa.KernargPtr, ssa.I64), 0, exactly} }
+	space := pick(p.caps.ConstantBuffers, ParamSpace, ssa.Constant)
+	segment := func() address { return address{p.op(ssa.KernargPtr, p.plain(ssa.Pointer(space))), 0, exactly} }
 	span := func(i int) (first, end int) {
 		return int(offsets[i] / 4), dwords(8*int(offsets[i]) + p.bitSize(params[i].t))
 	}
@@ -41,7 +42,7 @@ func (p *Pass) loadKernelArguments() []val {
 	for i := range words {
 		if wanted(words[i]) {
 			first, n := coveringLoad(words, i)
-			at := p.placeAt(segment().base, ssa.Constant, alignedTo(16), 0)
+			at := p.placeAt(segment().base, space, alignedTo(16), 0)
 			copy(words[first:], p.loadWords(at.plus(4*first), 4*n))
 		}
 	}

@@ -102,7 +102,7 @@ func (p *Pass) start(in *ssa.Body, cfg *Config) {
 	p.b.GroupSize = cfg.GroupSize
 	p.r.Start(&p.b, in, &p.out)
 	p.result = ssa.Legal{Body: &p.out}
-	p.flush = p.attrs.FlushF32
+	p.flush = p.flushesF32()
 	clear(p.smallWords[:])
 	p.vals = scratch.Sized(p.vals, len(in.Insts))
 	p.notes = scratch.Zeroed(p.notes, len(in.Insts))

@@ -11,20 +11,19 @@ import (
 // and in turns, are good to 1 ulp, and flush denormals.
 
 func (p *Pass) transcendental(in *ssa.Inst, xs []val) val {
-	x, approximate := xs[0], in.Flags&ssa.ApproxFunc != 0
+	x, approximate := xs[0], in.Flags&ssa.ApproxFunc != 0 || p.caps.NoFMA
 	if x.t != ssa.F32 {
 		p.refuse("%v of %s needs a math library; call its function instead", in.Op, p.cfg.Module.TypeName(x.t))
 	}
 	switch in.Op {
 	case ssa.Exp2:
 		return p.exp2(x)
-	case ssa.Exp:
-		if approximate {
-			return p.exp2(p.fmul(x, p.f32(math.Log2E)))
+	case ssa.Exp, ssa.Exp10:
+		c := pick(in.Op == ssa.Exp, math.Log2E, math.Ln10/math.Ln2)
+		if approximate && (in.Op == ssa.Exp || p.caps.NoFMA) {
+			return p.exp2(p.fmul(x, p.f32(c)))
 		}
-		return p.exp(x, math.Log2E)
-	case ssa.Exp10:
-		return p.exp(x, math.Ln10/math.Ln2)
+		return p.exp(x, c)
 	case ssa.Log2:
 		return p.log(x, 1, true)
 	case ssa.Log:

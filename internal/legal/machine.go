@@ -73,7 +73,11 @@ func (p *Pass) intrinsic(in *ssa.Inst, t ssa.Type) val {
 	if t == ssa.Void && in.Count != 0 {
 		data = p.arg(in, 0).t
 	}
-	return p.opaque(in, t, in.Aux|uint64(data)<<32)
+	aux := in.Aux | uint64(data)<<32
+	if in.Count != 0 && p.src.Type(p.src.Operands[in.First]).Kind() == ssa.KindPointer {
+		aux |= uint64(uint8(p.spaceOf(in, 0))) << 16
+	}
+	return p.opaque(in, t, aux)
 }
 
 // opaque emits in with each operand, and the result, in one register or tuple.

@@ -74,6 +74,8 @@ func (p *Pass) placeAt(pointer val, space ssa.AddrSpace, access ssa.Access, flag
 		flags &^= ssa.Invariant
 	case p.caps.Memory(space).MaxBytes == 0:
 		p.refuse("this processor has no flat address space")
+	case p.caps.ConstantBuffers && space >= DirectParamSpace && space < FirstConstantBuffer+16:
+		flags |= ssa.Invariant
 	case space == ssa.Constant32:
 		pointer, space = p.toI64(pointer), ssa.Constant
 	case space > ssa.BufferStrided:

@@ -71,6 +71,11 @@ func (p *Pass) checkSize() {
 // emit emits one legal instruction on the registers of xs. Its result has the type in.Type.
 func (p *Pass) emit(in ssa.Inst, xs ...val) val {
 	p.checkSize()
+	if p.caps.BasicFloats {
+		if x, ok := p.emulate(in.Op, xs); ok {
+			return x
+		}
+	}
 	t, operands := in.Type, p.operands[:0]
 	for _, x := range xs {
 		operands = append(operands, x.v)

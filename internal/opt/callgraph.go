@@ -80,9 +80,9 @@ func (p *planner) chooseCalls(caller *symbolInfo, calleeLimit, callerLimit int) 
 		callee, g := &p.symbols[c.callee], &p.Module.Symbols[c.callee]
 		attrs, moves := g.Func.Attrs, callee.callers == 1 && !callee.addressTaken && !isExported(g)
 		small := callee.grown.size <= calleeLimit && (callee.grown.forks == 0 || caller.grown.forks+callee.grown.forks <= maxForks)
-		c.inline = c.possible && hasBody(g) && isFinal(g) && !isKernel(g) && !g.Func.Variadic &&
-			!callee.recursive && callee.has&hasDynamicStack == 0 && !attrs.NoInline &&
-			(attrs.AlwaysInline || p.Optimize && !p.NoInline && (moves || small)) &&
+		wanted := isFinal(g) && !attrs.NoInline && (attrs.AlwaysInline || p.Optimize && !p.NoInline && (moves || small))
+		c.inline = c.possible && hasBody(g) && (wanted || p.InlineAll) && !isKernel(g) && !g.Func.Variadic &&
+			!callee.recursive && callee.has&hasDynamicStack == 0 &&
 			caller.grown.size-caller.size+callee.grown.size <= callerLimit
 		if c.inline {
 			caller.grown = bulk{caller.grown.size + callee.grown.size, caller.grown.forks + callee.grown.forks}

@@ -11,6 +11,8 @@ type Config struct {
 	MaxLDS   int  // bytes that a workgroup may have
 	Optimize bool // run the optional passes
 	NoInline bool // inline only alwaysinline functions, as without Optimize
+	// InlineAll inlines every call that can be, whatever the attributes, for chips that have no calls.
+	InlineAll bool
 }
 
 // Plan holds the decisions that concern a whole module. It does not change once

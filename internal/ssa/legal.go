@@ -34,7 +34,8 @@ package ssa
 // Machine intrinsics and InlineAsm take and give vectors and wide integers as
 // an i32 or a tuple, laid out as in memory; each member of a struct result
 // starts a dword. The upper half of an intrinsic's Aux is the source Type of
-// its result, or else of its first operand.
+// its result, or else of its first operand. If that is a pointer, bits 16 to 23
+// hold its address space.
 //
 // Memory. A Load gives, and a Store takes, 1, 2, 4, 8, 12 or 16 bytes that one
 // vector instruction can move at that alignment, in an i32 if fewer than 4.
