@@ -45,7 +45,9 @@ func (c *Case) launch(ctx context.Context, object []byte, steps uint64, inspect 
 	for i, arg := range c.Args {
 		args[i] = arg.onDevice(device)
 	}
-	stats, err := device.Launch(ctx, c.Kernel, c.dispatch(cmp.Or(steps, stepLimit)), args...)
+	dispatch := c.Dispatch()
+	dispatch.StepLimit = cmp.Or(steps, stepLimit)
+	stats, err := device.Launch(ctx, c.Kernel, dispatch, args...)
 	if err != nil {
 		return stats, err
 	}
@@ -110,8 +112,9 @@ func (c *Case) GroupSize() [3]int {
 	return group
 }
 
-func (c *Case) dispatch(steps uint64) sim.Dispatch {
-	d := sim.Dispatch{Dimensions: c.Dimensions, StepLimit: steps}
+// Dispatch returns the shape of the launch.
+func (c *Case) Dispatch() sim.Dispatch {
+	d := sim.Dispatch{Dimensions: c.Dimensions}
 	for axis, group := range c.GroupSize() {
 		d.Grid[axis], d.Group[axis], d.Offset[axis] = uint32(c.Grid[axis]), uint32(group), uint64(c.Offset[axis])
 	}

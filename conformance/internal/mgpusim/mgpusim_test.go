@@ -1,19 +1,16 @@
-// Package mgpusim runs a kernel that is built in memory and compiled by wavec on MGPUSim, an independent GPU simulator
-// and driver. MGPUSim knows about 200 opcodes, so the kernel is plain.
 package mgpusim
 
 import (
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/constant"
 	"github.com/llir/llvm/ir/enum"
 	"github.com/llir/llvm/ir/types"
 	"github.com/llir/llvm/ir/value"
-	"github.com/sarchlab/mgpusim/v4/amd/driver"
 
 	"github.com/wavec/wavec/amdgpu"
+	"github.com/wavec/wavec/conformance/internal/suite"
 	"github.com/wavec/wavec/emit"
 )
 
@@ -52,33 +49,27 @@ func compile(t *testing.T, processor string, m *ir.Module) []byte {
 	return object.Bytes()
 }
 
-func TestSaxpy(t *testing.T) {
+func TestKernelBuiltInMemory(t *testing.T) {
 	const grid, n, a = 16 * groupSize, 1000, 2.5
-	for _, g := range gpus {
-		t.Run(g.processor, func(t *testing.T) {
-			x, y, want := make([]float32, grid), make([]float32, grid), make([]float32, grid)
-			for i := range grid {
-				x[i], y[i] = float32(i), float32(7-3*i)
-				if want[i] = y[i]; i < n {
-					want[i] += a * x[i]
-				}
-			}
-			kernel := g.load(t, compile(t, g.processor, saxpy()), "saxpy")
-
-			d := g.start(t)
-			context := d.Init()
-			args := struct {
-				Y, X driver.Ptr
-				A    float32
-				N    int32
-			}{d.AllocateMemory(context, 4*grid), d.AllocateMemory(context, 4*grid), a, n}
-			d.MemCopyH2D(context, args.X, x)
-			d.MemCopyH2D(context, args.Y, y)
-			d.LaunchKernel(context, kernel, [3]uint32{grid, 1, 1}, [3]uint16{groupSize, 1, 1}, &args)
-			d.MemCopyD2H(context, y, args.Y)
-			if diff := cmp.Diff(want, y); diff != "" {
-				t.Errorf("%.600s", diff)
-			}
-		})
+	f32, i32 := suite.Scalar{Class: suite.Float, Size: 4}, suite.Scalar{Class: suite.Signed, Size: 4}
+	var x, y, want []byte
+	for i := range grid {
+		xi, yi := float64(i), float64(7-3*i)
+		x, y = f32.Append(x, f32.FloatBits(xi)), f32.Append(y, f32.FloatBits(yi))
+		if i < n {
+			yi += a * xi
+		}
+		want = f32.Append(want, f32.FloatBits(yi))
+	}
+	launch := suite.Case{Kernel: "saxpy", Dimensions: 1, Grid: [3]int{grid, 1, 1}, Group: [3]int{groupSize, 1, 1}, Args: []suite.Arg{
+		{Kind: suite.Buffer, Size: len(y), Data: y, Want: &suite.Expected{Type: f32, Data: want}},
+		{Kind: suite.Buffer, Size: len(x), Data: x},
+		{Data: f32.Append(nil, f32.FloatBits(a))},
+		{Data: i32.Append(nil, n)},
+	}}
+	for _, g := range GPUs {
+		if _, err := g.Run(compile(t, g.Processor, saxpy()), &launch, Functional, t.TempDir()); err != nil {
+			t.Errorf("%s: %v", g.Processor, err)
+		}
 	}
 }

@@ -4,44 +4,18 @@ import (
 	"bytes"
 	"debug/elf"
 	"encoding/binary"
-	"path/filepath"
+	"errors"
+	"fmt"
 	"slices"
-	"testing"
 
-	"github.com/sarchlab/akita/v4/simulation"
-	"github.com/sarchlab/mgpusim/v4/amd/arch"
-	"github.com/sarchlab/mgpusim/v4/amd/driver"
 	"github.com/sarchlab/mgpusim/v4/amd/insts"
-	"github.com/sarchlab/mgpusim/v4/amd/samples/runner/emusystem"
 )
 
-// A gpu is one of the two that MGPUSim models.
-type gpu struct {
-	processor   string
-	isa         arch.Type
-	version     insts.CodeObjectVersion // MGPUSim packs the work-item IDs into v0 for V5 alone
-	vgprGranule uint32
-}
-
-var gpus = []gpu{{"gfx803", arch.GCN3, insts.CodeObjectV3, 4}, {"gfx942", arch.CDNA3, insts.CodeObjectV5, 8}}
-
-// start returns the driver of a running emulation.
-func (g gpu) start(t *testing.T) *driver.Driver {
-	// The monitor, a web server, is on by default.
-	s := simulation.MakeBuilder().WithoutMonitoring().WithOutputFileName(filepath.Join(t.TempDir(), "trace")).Build()
-	emusystem.MakeBuilder().WithSimulation(s).WithNumGPUs(1).WithArchitecture(g.isa).Build()
-	d := s.GetComponentByName("Driver").(*driver.Driver)
-	d.Run()
-	t.Cleanup(s.Terminate)
-	t.Cleanup(d.Terminate)
-	return d
-}
-
 // load reads a kernel of a loadable code object, with none of wavec's code. MGPUSim's own loader misreads descriptors.
-func (g gpu) load(t *testing.T, object []byte, name string) *insts.KernelCodeObject {
+func (g GPU) load(object []byte, name string) (*insts.KernelCodeObject, error) {
 	file, err := elf.NewFile(bytes.NewReader(object))
 	if err != nil {
-		t.Fatal(err)
+		return nil, err
 	}
 	var image []byte
 	for _, p := range file.Progs {
@@ -55,11 +29,15 @@ func (g gpu) load(t *testing.T, object []byte, name string) *insts.KernelCodeObj
 	symbols, err := file.DynamicSymbols()
 	at := slices.IndexFunc(symbols, func(s elf.Symbol) bool { return s.Name == name+".kd" })
 	if at < 0 {
-		t.Fatalf("no descriptor for %s: %v", name, err)
+		return nil, errors.Join(fmt.Errorf("no descriptor for %s", name), err)
 	}
 	le, address := binary.LittleEndian, symbols[at].Value
 	descriptor := image[address:]
 	rsrc1, properties := le.Uint32(descriptor[48:]), le.Uint16(descriptor[56:])
+	const queuePtr, privateSegmentSize, dynamicStack = 1 << 2, 1 << 6, 1 << 11
+	if le.Uint32(descriptor[4:]) != 0 || properties&(queuePtr|privateSegmentSize|dynamicStack) != 0 {
+		return nil, errors.New("MGPUSim has no scratch memory and no queue pointer")
+	}
 	return &insts.KernelCodeObject{
 		Data: image, Version: g.version, Symbol: &elf.Symbol{Name: name, Size: uint64(len(image))},
 		KernelCodeObjectMeta: &insts.KernelCodeObjectMeta{
@@ -77,5 +55,5 @@ func (g gpu) load(t *testing.T, object []byte, name string) *insts.KernelCodeObj
 			EnableSgprDispatchID:           properties&16 != 0,
 			EnableSgprFlatScratchInit:      properties&32 != 0,
 		},
-	}
+	}, nil
 }
