@@ -101,6 +101,10 @@ func (l *linker) defineFunction(f *function) error {
 			r.Symbol = l.symbol(ssa.Symbol(r.Symbol))
 		}
 	}
+	if f.shader != nil {
+		completeShader(f)
+		return l.out.DefineShader(id, f.code, f.relocs, f.shader, (*amdgpu.GCNSubtarget)(f.selection.Chip))
+	}
 	if f.kernel == nil {
 		l.out.DefineFunction(id, f.code, f.relocs)
 		return nil

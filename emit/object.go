@@ -43,3 +43,12 @@ func (o *Object) Kernel(name string) *abi.Kernel {
 
 // Kernels returns the descriptions of all kernels. The caller must not change them.
 func (o *Object) Kernels() []*abi.Kernel { return slices.Clip(o.contents.Kernels) }
+
+// Shader returns the description of a graphics or compute shader, or nil if
+// there is none of that name. The caller must not change it.
+func (o *Object) Shader(name string) *abi.Shader {
+	if i := slices.IndexFunc(o.contents.Shaders, func(s *abi.Shader) bool { return s.Name == name }); i >= 0 {
+		return o.contents.Shaders[i]
+	}
+	return nil
+}

@@ -100,7 +100,7 @@ func (w *workspace) classify(err error, pass string) error {
 }
 
 func (w *workspace) optimise() (err error) {
-	target := opt.Target{Caps: legal.CapsOf(w.selection.Chip), ArgOffsets: w.argOffsets}
+	target := opt.Target{Caps: legal.CapsOf(w.selection.Chip), ArgOffsets: w.argOffsets, Shader: w.shaderInputs}
 	target.Caps.GridPrefix = w.kernel != nil && w.kernel.ArgStyle == abi.PrefixedArgs
 	if s := &w.unit.switches; s.Verify || s.Dump != nil {
 		target.After = w.inspectSSA
@@ -141,7 +141,12 @@ func (w *workspace) allocate() (err error) {
 			return out, nil
 		}
 	}
+	sgprs, vgprs, known := w.unit.calleeReach(w.function)
+	f.Frame.CalleeSGPRs, f.Frame.CalleeVGPRs = sgprs, vgprs
 	w.usage.Report, err = w.allocator.Allocate(&w.program, f, w.selection.Chip, &w.limits)
+	if known && err == nil {
+		w.reach.sgprs, w.reach.vgprs = max(sgprs, w.usage.SGPRs, 1), max(vgprs, w.usage.VGPRs, 1)
+	}
 	w.usage.dynamicStack = f.Frame.Dynamic
 	return err
 }

@@ -22,9 +22,6 @@ func (u *unit) errorIn(f *function, format string, args ...any) *ssa.Error {
 // prepare works out from a function's signature and attributes how it is to be compiled.
 func (u *unit) prepare(f *function, index int) error {
 	source := f.global.Func
-	if source.Conv != ssa.Kernel && source.Conv != ssa.Callable {
-		return u.errorIn(f, "graphics calling conventions are not allowed on amdhsa").WithRemedy("make it an amdgpu_kernel")
-	}
 	f.selection = isel.Config{
 		Module: u.module, Linker: u, Version: u.Version, HSA: u.target.OS() == amdgpu.AMDHSA,
 		Conv: source.Conv, Kernel: source.Conv == ssa.Kernel, Float: floatMode(source.Attrs),
@@ -38,8 +35,14 @@ func (u *unit) prepare(f *function, index int) error {
 	if err != nil {
 		return err
 	}
-	if err := u.limitRegisters(f, groupSize); err != nil || source.Conv != ssa.Kernel {
+	if err := u.limitRegisters(f, groupSize); err != nil {
 		return err
+	}
+	if source.Conv.IsShader() {
+		return u.prepareShader(f)
+	}
+	if source.Conv != ssa.Kernel {
+		return nil
 	}
 	f.selection.OneWave = groupSize <= f.selection.Chip.WaveSize()
 	if err := u.describe(f, groupSize); err != nil {
@@ -63,6 +66,9 @@ func floatMode(a *ssa.Attrs) abi.FloatMode {
 func (u *unit) groupSize(f *function) (int, error) {
 	source := f.global.Func
 	least, most := uint64(1), uint64(chip.MaxGroupSize)
+	if source.Conv.IsShader() && source.Conv != ssa.ComputeShader {
+		most = uint64(f.selection.Chip.WaveSize())
+	}
 	if flat := source.Attrs.FlatGroupSize; flat[1] != 0 {
 		if least, most = uint64(flat[0]), uint64(flat[1]); least > most || most > chip.MaxGroupSize {
 			return 0, u.errorIn(f, "amdgpu-flat-work-group-size asks for %d to %d work-items, and a workgroup has 1 to %d", least, most, chip.MaxGroupSize)

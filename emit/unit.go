@@ -12,6 +12,7 @@ import (
 	"github.com/wavec/wavec/codeobj"
 	"github.com/wavec/wavec/internal/chip"
 	"github.com/wavec/wavec/internal/gcn/isel"
+	"github.com/wavec/wavec/internal/legal"
 	"github.com/wavec/wavec/internal/mir"
 	"github.com/wavec/wavec/internal/opt"
 	"github.com/wavec/wavec/internal/ssa"
@@ -36,10 +37,13 @@ type function struct {
 	global *ssa.Global
 	kernel *abi.Kernel // nil for a callable function
 
-	selection   isel.Config
-	limits      regalloc.Options
-	argOffsets  []uint32
-	scratchFrom mir.ScratchSource
+	shader *abi.Shader
+
+	shaderInputs legal.ShaderInputs
+	selection    isel.Config
+	limits       regalloc.Options
+	argOffsets   []uint32
+	scratchFrom  mir.ScratchSource
 
 	code       []byte
 	relocs     []codeobj.Reloc // whose Symbol is still an ssa.Symbol, or a word of the scratch descriptor
@@ -47,6 +51,9 @@ type function struct {
 	hidden     bool
 	hiddenArgs abi.ArgKinds
 	err        error
+	// reach is the registers that it and its callees touch, or zeros if that is not known. It is valid once done.
+	reach struct{ sgprs, vgprs int }
+	done  sync.WaitGroup
 }
 
 func gcnOf(t *amdgpu.Target) *chip.GCN { return (*chip.GCN)(t.Subtarget().(*amdgpu.GCNSubtarget)) }
@@ -70,6 +77,7 @@ func newUnit(ctx context.Context, target *amdgpu.Target, m *ssa.Module, opts Opt
 	u.funcs = make([]function, len(u.plan.Funcs))
 	for i := range u.funcs {
 		f := &u.funcs[i]
+		f.done.Add(1)
 		f.plan, f.global = &u.plan.Funcs[i], &m.Symbols[u.plan.Funcs[i].Symbol]
 		if err := u.prepare(f, i); err != nil {
 			return nil, err
@@ -139,7 +147,8 @@ func (u *unit) work(next *atomic.Int64) {
 	w := workspaces.Get().(*workspace)
 	for i := next.Add(1) - 1; i < int64(len(u.funcs)); i = next.Add(1) - 1 {
 		f := &u.funcs[i]
-		if f.err = w.compile(u, f); f.err != nil {
+		f.err = w.compile(u, f)
+		if f.done.Done(); f.err != nil {
 			next.Store(int64(len(u.funcs)))
 			return // a pass that failed may have left its storage in any state
 		}

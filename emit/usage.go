@@ -39,16 +39,40 @@ func foreignUsage(c *chip.GCN) usage {
 	return u
 }
 
+// calleeReach returns how many registers f's callees may touch, if all are known.
+// It waits for them: they come earlier in the order, so they are under way.
+func (u *unit) calleeReach(f *function) (sgprs, vgprs int, known bool) {
+	if f.plan.UnknownCallee || f.plan.Recursive {
+		return 0, 0, false
+	}
+	for _, sym := range f.plan.Callees {
+		callee := u.function(sym)
+		// An equivalent definition from another object may take other registers.
+		if callee == nil || u.Format == Relocatable && callee.global.Linkage != ssa.Internal {
+			return 0, 0, false
+		}
+		if callee.done.Wait(); callee.reach.vgprs == 0 {
+			return 0, 0, false
+		}
+		sgprs, vgprs = max(sgprs, callee.reach.sgprs), max(vgprs, callee.reach.vgprs)
+	}
+	return sgprs, vgprs, true
+}
+
+// function returns the compile of a function, or nil if the object does not define it.
+func (u *unit) function(sym ssa.Symbol) *function {
+	if i := u.plan.IndexOf(sym); i >= 0 {
+		return &u.funcs[i]
+	}
+	return nil
+}
+
 // sumUsage passes usage up the call graph. Callees come first, so only a cycle needs another round.
 func (u *unit) sumUsage() error {
-	if len(u.funcs) == 1 && !u.funcs[0].plan.UnknownCallee && len(u.funcs[0].plan.Callees) == 0 {
-		return nil
-	}
-	index := make([]*function, len(u.module.Symbols))
 	var anyCallable usage // what a call through a pointer may reach
 	for i := range u.funcs {
 		f := &u.funcs[i]
-		if index[f.plan.Symbol] = f; f.kernel == nil {
+		if f.kernel == nil && f.shader == nil {
 			anyCallable.include(&f.usage)
 			anyCallable.FrameBytes = max(anyCallable.FrameBytes, f.usage.FrameBytes)
 		}
@@ -57,7 +81,7 @@ func (u *unit) sumUsage() error {
 		again = false
 		for i := range u.funcs {
 			f := &u.funcs[i]
-			grew, err := u.includeCallees(f, index, &anyCallable, round == 0)
+			grew, err := u.includeCallees(f, &anyCallable, round == 0)
 			if err != nil {
 				return err
 			}
@@ -67,7 +91,7 @@ func (u *unit) sumUsage() error {
 	return nil
 }
 
-func (u *unit) includeCallees(f *function, index []*function, anyCallable *usage, withStack bool) (grew bool, err error) {
+func (u *unit) includeCallees(f *function, anyCallable *usage, withStack bool) (grew bool, err error) {
 	f.usage.dynamicStack = f.usage.dynamicStack || f.plan.Recursive
 	if f.plan.UnknownCallee {
 		foreign := usage{dynamicStack: true}
@@ -79,7 +103,7 @@ func (u *unit) includeCallees(f *function, index []*function, anyCallable *usage
 		f.usage.calleeStack = max(f.usage.calleeStack, anyCallable.FrameBytes)
 	}
 	for _, sym := range f.plan.Callees {
-		callee := index[sym]
+		callee := u.function(sym)
 		if callee == nil {
 			continue
 		}

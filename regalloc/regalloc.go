@@ -128,7 +128,7 @@ func (a *Allocator) placeInputs() (err error) {
 	}
 	a.inputs = a.inputs[:0]
 	for _, o := range f.Defs(&f.Insts[0]) {
-		r := o.Reg
+		r := inputs.Moved(o.Reg)
 		for _, p := range f.Preloads {
 			if p.Value.N == o.N && err == nil {
 				r, err = inputs.Register(p.Preload)

@@ -98,10 +98,18 @@ func NewPlan(m *ssa.Module, config Config) (*Plan, error) {
 
 // FuncOf returns the plan of a function, or nil if it is not emitted.
 func (p *Plan) FuncOf(s ssa.Symbol) *Func {
-	if i := p.symbols[s].index; i != 0 && p.Module.Symbols[s].Func != nil {
-		return &p.Funcs[i-1]
+	if i := p.IndexOf(s); i >= 0 {
+		return &p.Funcs[i]
 	}
 	return nil
+}
+
+// IndexOf returns the place of a function in Funcs, or -1 if it is not emitted.
+func (p *Plan) IndexOf(s ssa.Symbol) int {
+	if p.Module.Symbols[s].Func == nil {
+		return -1
+	}
+	return int(p.symbols[s].index) - 1
 }
 
 // VarOf returns the contents of a variable, or nil if it is not emitted.

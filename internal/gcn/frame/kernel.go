@@ -9,6 +9,7 @@ import (
 	"github.com/wavec/wavec/internal/gcn/code"
 	"github.com/wavec/wavec/internal/gcn/isa"
 	"github.com/wavec/wavec/internal/mir"
+	"github.com/wavec/wavec/internal/ssa"
 )
 
 // KernargDwords stands in Func.Preloads for the part of the kernarg segment that arrives in SGPRs.
@@ -58,11 +59,37 @@ func PlaceInputs(f *mir.Func, c *chip.GCN, forced abi.Preloads, scratch bool) (I
 	}
 	var err error
 	in.Preloads = k.Preloads
-	in.PreloadRegisters, err = k.PreloadRegisters((*amdgpu.GCNSubtarget)(c))
+	if f.Shader.Conv.IsShader() {
+		in.placeShader(&f.Shader, c)
+	} else {
+		in.PreloadRegisters, err = k.PreloadRegisters((*amdgpu.GCNSubtarget)(c))
+	}
 	if scratch && !c.Has(chip.FlatScratch) && f.Frame.ScratchFrom != mir.ScratchPreloaded {
 		in.makeRoomForDescriptor()
 	}
 	return in, err
+}
+
+// placeShader finds a shader's wave offset, which follows its inputs but in the stages that gfx9 merged.
+func (in *Inputs) placeShader(s *mir.Shader, c *chip.GCN) {
+	const inMergedStage = 5
+	in.SGPRs, in.VGPRs = s.InputSGPRs, s.InputVGPRs
+	if !in.scratch || c.Has(chip.ArchitectedFlatScratch) {
+		return
+	}
+	at := s.InputSGPRs
+	if c.Gen() >= chip.GFX9 && (s.Conv == ssa.GeometryShader || s.Conv == ssa.HullShader) {
+		at = inMergedStage
+	}
+	in.Of[abi.ScratchWaveOffset], in.SGPRs = abi.Register{File: abi.SGPR, Index: uint8(at), Count: 1}, max(in.SGPRs, at+1)
+}
+
+// Moved returns where an input that arrives in r is once the prologue has run.
+func (in *Inputs) Moved(r isa.Reg) isa.Reg {
+	if in.moved > 0 && r.IsSGPR() {
+		return r + descriptorSGPRs
+	}
+	return r
 }
 
 const descriptorSGPRs = 4
