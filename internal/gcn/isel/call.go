@@ -62,7 +62,7 @@ func (s *Selector) calleeNeeds(call ssa.Value) abi.Preloads {
 
 func (s *Selector) call(in *ssa.Inst) {
 	site := &s.f.Calls[in.Aux]
-	s.Out.Frame.Calls, s.Out.Frame.Scratch, s.Out.Frame.Flat = true, true, true
+	s.Out.Frame.Calls, s.Out.Frame.Scratch, s.Out.Frame.Flat = true, true, s.has(chip.FlatAddressSpace)
 	s.Out.Frame.CallsGfx, s.Out.Frame.CallsC = s.Out.Frame.CallsGfx || site.Conv == ssa.Gfx, s.Out.Frame.CallsC || site.Conv != ssa.Gfx
 	first := len(s.dwords)
 	s.forEachValue(s.whole(s.arg(0)), func(callee mir.Operand) {
