@@ -205,7 +205,7 @@ func growth(s *build.Source, v ssa.Value) int {
 // and steps the induction variables of one that it closes.
 func (s *simplifier) beforeTerminator() {
 	for id := s.before[s.Block()]; id != 0; id = s.all[id].sibling {
-		for v := s.all[id].first; v != 0; v = s.loops.next[v] {
+		for v := s.all[id].first; v != 0; v = s.next[v] {
 			s.Set(v, s.instruction(v))
 		}
 		s.startInductions(id)

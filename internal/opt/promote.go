@@ -31,7 +31,7 @@ func (w *Workspace) promote(indexed bool) error {
 	p := &w.promoter
 	p.indexed = indexed
 	for range maxPromotions {
-		if !p.survey.run(w.analyse(), w.plan.Layout) || !p.noteAccesses() {
+		if !p.run(w.analyse(), w.plan.Layout) || !p.noteAccesses() {
 			break
 		}
 		p.Rewriter = w.rewrite()

@@ -20,6 +20,7 @@ type program struct {
 	names   int
 	areas   []area
 	callees int
+	nesting int
 }
 
 // area is 32 bytes of memory, aligned to 16.
@@ -35,7 +36,7 @@ var memoryTypes = []memoryType{
 	{"<2 x i32>", 8}, {"<4 x i8>", 4}, {"<3 x i32>", 12}, {"{i16, i16, i32}", 8}, {"ptr addrspace(1)", 8},
 }
 
-func (p *program) line(format string, args ...any) { fmt.Fprintf(p, format+"\n", args...) }
+func (p *program) line(format string, args ...any) { fmt.Fprintf(&p.Builder, format+"\n", args...) }
 
 func (p *program) value(format string, args ...any) string {
 	p.names++
@@ -63,6 +64,21 @@ func (p *program) address(size int) (string, int) {
 		align = min(4, size&-size)
 	}
 	pointer, room := a.pointer, 32-size
+	switch other := p.areas[p.IntN(len(p.areas))]; p.IntN(12) {
+	case 0:
+		if other.ptrType == a.ptrType {
+			cond := p.value("icmp ult i32 %s, %s", p.number(), p.number())
+			pointer = p.value("select i1 %s, %s %s, %[3]s %[5]s", cond, a.ptrType, pointer, other.pointer)
+		}
+	case 1:
+		p.line("  store %s %s, ptr addrspace(5) %%pointer", a.ptrType, pointer)
+		pointer = p.value("load %s, ptr addrspace(5) %%pointer", a.ptrType)
+	case 2: // a sum of uniform and other terms that comes to zero
+		id := p.value("zext i32 %s to i64", p.value("call i32 @llvm.amdgcn.workitem.id.x()"))
+		x := p.value("zext i32 %%x to i64")
+		sum := p.value("add i64 %s, %s", p.value("add i64 %s, %s", id, x), p.value("sub i64 %d, %s", -ssatest.WorkItem, x))
+		pointer = p.value("getelementptr i32, %s %s, i64 %s", a.ptrType, pointer, sum)
+	}
 	if p.IntN(4) == 0 && room >= align+1 {
 		index := p.value("and i32 %s, 1", p.number())
 		if room -= align; room >= align && p.IntN(2) == 0 {
@@ -76,7 +92,7 @@ func (p *program) address(size int) (string, int) {
 
 func (p *program) statement() {
 	t := memoryTypes[p.IntN(len(memoryTypes))]
-	switch p.IntN(11) {
+	switch p.IntN(12) {
 	case 0, 1:
 		from, align := p.address(t.size)
 		x := p.value("load %s, %s, align %d", t.name, from, align)
@@ -88,6 +104,8 @@ func (p *program) statement() {
 	case 4:
 		to, align := p.address(4)
 		p.line("  store i32 %s, %s, align %d", p.number(), to, align)
+	case 8:
+		p.countedLoop()
 	case 5:
 		p.neighbours()
 	case 6:
@@ -133,8 +151,43 @@ func (p *program) neighbours() {
 	}
 }
 
+// countedLoop writes a for loop that walks memory, with a test like a && b and perhaps a break.
+func (p *program) countedLoop() {
+	if p.nesting == 2 {
+		return
+	}
+	counter, name, a := fmt.Sprintf("%%counter%d", p.nesting), "l"+p.value("add i32 0, 0")[1:], p.areas[p.IntN(len(p.areas))]
+	p.nesting++
+	first, last := p.IntN(3)-1, fmt.Sprint(p.IntN(4))
+	if p.IntN(2) == 0 {
+		last = p.value("and i32 %s, 3", p.number())
+	}
+	shift := p.value("add i32 %s, 1", p.value("and i32 %s, 1", p.number()))
+	p.line("  store i32 %d, ptr addrspace(5) %s\n  br label %%%s.test\n%[3]s.test:", first, counter, name)
+	i := p.value("load i32, ptr addrspace(5) %s", counter)
+	more := p.value("icmp slt i32 %s, %s", i, last)
+	if p.IntN(3) == 0 {
+		p.line("  br i1 %s, label %%%s.and, label %%%[2]s.both\n%[2]s.and:", more, name)
+		second := p.value("icmp ne i32 %s, 4", p.number())
+		p.line("  br label %%%s.both\n%[1]s.both:", name)
+		more = p.value("phi i1 [false, %%%s.test], [%s, %%%[2]s.and]", name, second)
+	}
+	p.line("  br i1 %s, label %%%s.body, label %%%[2]s.end\n%[2]s.body:", more, name)
+	index := p.value("mul nsw i32 %s, %s", p.value("add nsw i32 %s, %s", i, shift), p.value("sub i32 3, %s", shift))
+	at := p.value("getelementptr inbounds i32, %s %s, i64 %s", a.ptrType, a.pointer, p.value("sext i32 %s to i64", index))
+	p.assign(p.value("add i32 %s, %s", p.number(), p.value("load i32, %s %s", a.ptrType, at)))
+	for range p.IntN(3) {
+		p.statement()
+	}
+	target := []string{"end", "next", "next"}[p.IntN(3)]
+	p.line("  br i1 %s, label %%%s.%s, label %%%[2]s.next\n%[2]s.next:", p.value("icmp eq i32 %s, 2", p.number()), name, target)
+	p.line("  store i32 %s, ptr addrspace(5) %s\n  br label %%%s.test\n%[3]s.end:", p.value("add nsw i32 %s, 1", i), counter, name)
+	p.nesting--
+}
+
 func (p *program) body(result string) {
 	p.line("  %%fuel = alloca i32, addrspace(5)\n  store i32 5, ptr addrspace(5) %%fuel")
+	p.line("  %%pointer = alloca i64, addrspace(5)\n  %%counter0 = alloca i32, addrspace(5)\n  %%counter1 = alloca i32, addrspace(5)")
 	for i := range 3 {
 		p.line("  %%var%d = alloca i32, addrspace(5)\n  store i32 %%x, ptr addrspace(5) %%var%[1]d", i)
 	}
@@ -173,6 +226,7 @@ func (p *program) body(result string) {
 func randomProgram(rng *rand.Rand) string {
 	p := program{Rand: rng}
 	p.line("@lds = internal addrspace(3) global [8 x i32] undef, align 16")
+	p.line("declare i32 @llvm.amdgcn.workitem.id.x()")
 	p.line("declare void @llvm.memset(ptr, i8, i32, i1)\ndeclare void @llvm.memmove(ptr, ptr, i32, i1)")
 	for n := rng.IntN(3); p.callees < n; p.callees++ {
 		p.areas = []area{{"%p", "ptr"}}

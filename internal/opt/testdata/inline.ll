@@ -15,6 +15,21 @@ plain:
   ret i32 %x
 }
 
+; The callee changes its own copy, so the caller still stores 1.
+define internal void @spoil(ptr addrspace(5) byval(i32) %copy) {
+  store i32 2, ptr addrspace(5) %copy
+  ret void
+}
+
+define amdgpu_kernel void @byval(ptr addrspace(1) %out) {
+  %own = alloca i32, addrspace(5)
+  store i32 1, ptr addrspace(5) %own
+  call void @spoil(ptr addrspace(5) byval(i32) %own)
+  %x = load i32, ptr addrspace(5) %own
+  store i32 %x, ptr addrspace(1) %out
+  ret void
+}
+
 define amdgpu_kernel void @k(ptr %out, i32 %i) {
   %a = call i32 @get(ptr addrspacecast (ptr addrspace(3) @tile to ptr), i32 %i, i1 true)
   %b = call i32 @get(ptr %out, i32 3, i1 false)
