@@ -142,6 +142,12 @@ func printComparisons(all []comparison, verbose bool) {
 		}
 	}
 	printScratch(all)
+	share := func(bad func(comparison) bool) float64 {
+		return 100 - 100*float64(len(slices.DeleteFunc(slices.Clone(all), bad)))/float64(len(all))
+	}
+	fmt.Printf("  %.1f%% have lower occupancy than LLVM's, and %.1f%% over 1.25 times its instructions\n",
+		share(func(c comparison) bool { return c.ours.occupancy < c.theirs.occupancy }),
+		share(func(c comparison) bool { return c.ours.instructions > 1.25*c.theirs.instructions }))
 }
 
 // printScratch gives totals, since most kernels have none.

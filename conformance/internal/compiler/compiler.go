@@ -58,6 +58,9 @@ func Parse(list string) (compilers []Compiler, err error) {
 
 func llc(flags ...string) func(context.Context, llvm.Chip, []byte) ([]byte, error) {
 	return func(_ context.Context, chip llvm.Chip, ir []byte) ([]byte, error) {
+		if chip.OtherTriple == llvm.Mesa {
+			ir = readSizesFromPacket(ir)
+		}
 		return llvm.CodeObject(chip, ir, flags...)
 	}
 }
