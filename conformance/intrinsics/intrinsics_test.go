@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/wavec/wavec/conformance/internal/compiler"
@@ -52,7 +53,9 @@ func TestAgainstLLVM(t *testing.T) {
 			compared := 0
 			for _, on := range chips {
 				for _, uniform := range []bool{false, true} {
-					if (*all || compared == 0) && compare(t, c, on, uniform) {
+					// Where all lanes agree, LLVM multiplies in place of adding, which rounds otherwise.
+					sums := strings.HasPrefix(string(c), "wave.reduce.fadd") || strings.HasPrefix(string(c), "wave.reduce.fsub")
+					if (*all || compared == 0) && (!sums || !uniform) && compare(t, c, on, uniform) {
 						compared++
 					}
 				}

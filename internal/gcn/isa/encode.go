@@ -198,6 +198,9 @@ func (e *encoder) anyOperand(slot int, o *Operand, literals bool) uint32 {
 		return 0
 	}
 	size := e.sizeOf(slot)
+	if slot == Dst0 && e.in.Flags&(LWE|TFE) == LWE && int(o.Size) == size+1 {
+		size++ // the status, which LLVM's text counts only with tfe
+	}
 	if int(o.Size) != size && o.Reg != Null && (o.Reg < SharedBase || o.Reg.IsVector()) {
 		e.fail(slot, wrongSize(size))
 	}

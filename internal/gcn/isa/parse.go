@@ -106,6 +106,12 @@ func splitSuffix(word string) (name string, forms uint8) {
 
 func (e nameEntry) name() string { return rows[e.op][e.row].mnemonic(e.op) }
 
+// Lookup returns the operation that the chip, or an older one, calls name; or 0 if the chip lacks it.
+func (s Set) Lookup(name string) Op {
+	op, _ := s.lookup(name)
+	return op
+}
+
 // lookup returns the operation that the chip calls name, or that an older chip did. known is true if any
 // chip has the name.
 func (s Set) lookup(name string) (op Op, known bool) {
@@ -128,6 +134,10 @@ func (s Set) lookup(name string) (op Op, known bool) {
 // alias returns the operation that LLVM takes name for, although the chip has nothing so called.
 func (s Set) alias(name string) (op Op) {
 	switch name {
+	case "v_accvgpr_read":
+		op = VAccvgprReadB32
+	case "v_accvgpr_write":
+		op = VAccvgprWriteB32
 	case "v_mul_lo_i32":
 		op = VMulLoU32
 	case "v_dot4_i32_i8":

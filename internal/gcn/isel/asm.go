@@ -50,7 +50,7 @@ func (s *Selector) inlineAsm(in *ssa.Inst) {
 	for i := range inputs {
 		operands = append(operands, s.asmSource(&inputs[i], s.arg(i), operands[:len(outputs)]))
 	}
-	asm.Text = s.fillConstants(site.Text, operands, len(outputs))
+	asm.Text = s.fillConstants(site.Text, operands, len(outputs), asm.Clobbers)
 	if s.err != nil {
 		return
 	}
@@ -211,8 +211,8 @@ func (s *Selector) asmSource(c *constraint, v ssa.Value, results []mir.Operand) 
 		s.fail("the operand for the constraint %q of inline assembly is too large", c.text)
 		return mir.Operand{}
 	}
-	for c.tied >= 0 && len(parts) < int(results[c.tied].Size) {
-		parts = append(slices.Clip(parts), undefined)
+	if c.tied >= 0 {
+		parts = resized(parts, int(results[c.tied].Size))
 	}
 	o := s.tuple(parts, class)
 	switch {
@@ -230,9 +230,12 @@ func (s *Selector) asmSource(c *constraint, v ssa.Value, results []mir.Operand) 
 	return o
 }
 
-// fillConstants writes the immediates into the text.
-func (s *Selector) fillConstants(text string, operands []mir.Operand, results int) string {
+// fillConstants writes the immediates into the text, and the clobbers, which are numbered after the operands.
+func (s *Selector) fillConstants(text string, operands []mir.Operand, results int, clobbers []isa.Operand) string {
 	text, err := substitute(text, func(i int, modifier string) (string, bool) {
+		if n := i - len(operands); n >= 0 && n < len(clobbers) {
+			return string(clobbers[n].Reg.AppendText(nil, int(clobbers[n].Size))), true
+		}
 		if i >= len(operands) || operands[i].Kind != mir.None {
 			return "${" + strconv.Itoa(i) + "}", i < len(operands) && (modifier == "" || modifier == "r")
 		}

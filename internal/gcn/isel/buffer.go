@@ -111,34 +111,12 @@ func (s *Selector) setBufferVector(a *address, b *bufferAccess, offset mir.Opera
 
 // withBuffer runs body with the address's resource and scalar offset in SGPRs, for each value that lanes have of them.
 func (s *Selector) withBuffer(b *bufferAccess, a *address, body func()) {
-	var key []mir.Operand
-	varies := func(v ssa.Value) bool { return v != 0 && s.divergent(v) && !s.onScalarSide(v) }
-	if a.scalar = zero; b.scalarOffset != 0 {
-		a.scalar = s.word(b.scalarOffset)
-	}
-	if varies(b.resource) {
-		key = slices.Clone(s.parts(b.resource))
-	} else {
-		a.resource = s.tuple(s.parts(b.resource), mir.SGPR)
-	}
-	if varies(b.scalarOffset) {
-		key = append(key, a.scalar)
-	} else if a.scalar != zero && (!s.inline(isa.BufferLoadDword.Info().Src[3], a.scalar) || s.has(chip.RestrictedSOffset)) {
-		a.scalar = s.inSGPRs(a.scalar)
-	}
-	if key == nil {
-		body()
-		return
-	}
-	for i := range key {
-		key[i] = defined(key[i])
-	}
-	s.forEachValue(s.tuple(key, mir.VGPR), func(uniform mir.Operand) {
-		if len(key) >= 4 {
-			a.resource = mir.Virtual(s.Out.Member(uniform, 0), 4)
-		}
-		if len(key) != 4 {
-			a.scalar = s.part(uniform, len(key)-1)
+	s.withScalars(b.resource, b.scalarOffset, func(resource, offset mir.Operand) {
+		switch a.resource, a.scalar = resource, offset; {
+		case offset.Kind == mir.None:
+			a.scalar = zero
+		case offset != zero && (!s.inline(isa.BufferLoadDword.Info().Src[3], offset) || s.has(chip.RestrictedSOffset)):
+			a.scalar = s.inSGPRs(offset)
 		}
 		body()
 	})
@@ -217,13 +195,12 @@ func (s *Selector) formatted(in *ssa.Inst, b *bufferAccess, typed bool, format u
 		return
 	}
 	op := formatOps[b2i(typed)][b2i(store)][b2i(t.Bits() == 16)][t.Lanes()-1]
-	spread := t.Bits() == 16 && s.has(chip.UnpackedD16VMEM) // a register for each component
 	var data, result mir.Operand
 	if store {
-		data = s.tuple(s.components(s.arg(0), t, spread), mir.VGPR)
+		data = s.tuple(s.components(s.arg(0), t), mir.VGPR)
 		s.drainScalarLoads()
 	} else {
-		result = s.newVGPRs(max(s.size(t), t.Lanes()*b2i(spread)))
+		result = s.newVGPRs(max(s.size(t), t.Lanes()*b2i(s.spreads(t))))
 	}
 	a := s.bufferAddress(b, 0)
 	s.withBuffer(b, &a, func() {
@@ -232,33 +209,11 @@ func (s *Selector) formatted(in *ssa.Inst, b *bufferAccess, typed bool, format u
 		}
 		s.applyPolicy(b.policy)
 	})
-	if !store && !spread {
-		s.define(result)
+	if !store && s.spreads(t) {
+		s.define(s.appendPairs(nil, s.dwordsOf(result, t.Lanes()))...)
 	} else if !store {
-		packed := make([]mir.Operand, s.size(t))
-		for i := range packed {
-			if packed[i] = s.part(result, 2*i); 2*i+1 < t.Lanes() {
-				const lowHalves = 0x05040100
-				packed[i] = s.valu(isa.VPermB32, s.part(result, 2*i+1), packed[i], mir.Imm(lowHalves))
-			}
-		}
-		s.define(packed...)
+		s.define(result)
 	}
-}
-
-// components returns the dwords of v or, if spread is set, its halves.
-func (s *Selector) components(v ssa.Value, t ssa.Type, spread bool) []mir.Operand {
-	parts := s.parts(v)
-	if !spread {
-		return parts
-	}
-	halves := make([]mir.Operand, t.Lanes())
-	for i := range halves {
-		if halves[i] = defined(parts[i/2]); i%2 == 1 {
-			halves[i] = s.valu(isa.VLshrrevB32, mir.Imm(16), halves[i])
-		}
-	}
-	return halves
 }
 
 func (s *Selector) bufferAtomic(in *ssa.Inst, id ssa.Intrinsic, b *bufferAccess) {

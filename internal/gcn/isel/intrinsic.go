@@ -23,9 +23,26 @@ func (s *Selector) intrinsicLevel(v ssa.Value) flow.Level {
 func (s *Selector) intrinsic(in *ssa.Inst) {
 	id := ssa.Intrinsic(in.Aux)
 	op := s.intrinsicOp(id, in.Type)
+	image, isImage := in.Image()
 	switch info := op.Info(); {
-	case op != 0 && !s.set.Has(op):
+	case op != 0 && !s.set.Has(op), id > ssa.IntrImageBVHIntersectRay:
 		s.lacks()
+	case isImage:
+		s.image(in, image)
+	case id == ssa.IntrImageBVHIntersectRay:
+		s.intersectRay()
+	case op == isa.Exp:
+		s.export(id)
+	case info.Format == isa.VINTRP && info.Has(isa.ReadsM0):
+		s.interpolate(id, op)
+	case info.Format == isa.VINTRP:
+		s.interpolateInRegisters(op)
+	case info.Format == isa.LDSDIR:
+		s.parameterLoad()
+	case op == isa.DsAddGsRegRtn || op == isa.DsSubGsRegRtn:
+		s.streamOutCounter(in, op)
+	case op == isa.GlobalAtomicOrderedAddB64:
+		s.orderedAdd(op)
 	case info.Has(isa.Matrix):
 		s.matrix(id, op)
 	case info.Has(isa.Dot):
@@ -60,6 +77,8 @@ func (s *Selector) intrinsicOp(id ssa.Intrinsic, t ssa.Type) isa.Op {
 		return isa.SWqmB64
 	case op == isa.SSendmsgRtnB32 && t == ssa.I64:
 		return isa.SSendmsgRtnB64
+	case op == isa.VInterpP2F16 && s.set.Has(isa.VInterpP2LegacyF16):
+		return isa.VInterpP2LegacyF16
 	case op == isa.VDot4I32I8 && s.set.Has(isa.VDot4I32Iu8):
 		return isa.VDot4I32Iu8
 	case op == isa.VDot8I32I4 && s.set.Has(isa.VDot8I32Iu4):

@@ -2,6 +2,8 @@ package isel
 
 import (
 	"fmt"
+	"strconv"
+	"strings"
 
 	"github.com/wavec/wavec/internal/chip"
 	"github.com/wavec/wavec/internal/gcn/isa"
@@ -127,12 +129,15 @@ func (s *Selector) reduce(id ssa.Intrinsic, t ssa.Type) {
 		read, step = read+"v_readlane_b32 $4, $7, $2\n", r.wide
 	}
 	// The hazard pass does not see the text's back edge, along which gfx12 must wait for SGPRs that a VALU has read.
+	settle := ""
 	if s.has(chip.GFX12Insts) {
-		read = "s_wait_alu depctr_sa_sdst(0)\n" + read + "s_wait_alu depctr_va_sdst(0) depctr_va_vcc(0)\n"
+		settle = "s_wait_alu depctr_sa_sdst(0) depctr_va_sdst(0) depctr_va_vcc(0)"
 	}
-	exec := isa.Exec.AppendText(nil, s.mask.size)
-	text := fmt.Sprintf("%s\ns_mov_b%[2]d $1, %[3]s\n1: s_ff1_i32_b%[2]d $2, $1\ns_bitset0_b%[2]d $1, $2\n%[4]s\ns_or_b%[2]d $1, $1, 0\ns_cbranch_scc1 1b",
-		start, s.Chip.WaveSize(), exec, read+step)
+	text := strings.Join([]string{
+		start, "s_mov_b# $1, " + string(isa.Exec.AppendText(nil, s.mask.size)),
+		"1: s_ff1_i32_b# $2, $1", settle, read, settle, "s_bitset0_b# $1, $2", step, "s_or_b# $1, $1, 0", settle, "s_cbranch_scc1 1b",
+	}, "\n")
+	text = strings.ReplaceAll(text, "#", strconv.Itoa(s.Chip.WaveSize()))
 	asm := operands
 	for i := range results {
 		asm[i].Constraint = mir.EarlyClobber

@@ -143,14 +143,3 @@ func (s *Selector) survivors() mir.Operand {
 	}
 	return s.salu(s.mask.and, quads, spared)
 }
-
-// needsQuads reports whether the intrinsic v takes derivatives.
-func (s *Selector) needsQuads(v ssa.Value) bool {
-	image, ok := s.f.Insts[v].Image()
-	return ok && image.ImplicitDerivatives()
-}
-
-// liveLanesOnly reports whether helper lanes must not run the intrinsic v.
-func (s *Selector) liveLanesOnly(v ssa.Value) bool {
-	return !ssa.Intrinsic(s.f.Insts[v].Aux).OnlyReads()
-}

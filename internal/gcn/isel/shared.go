@@ -1,8 +1,9 @@
 package isel
 
 import (
+	"fmt"
+
 	"github.com/wavec/wavec/internal/chip"
-	"github.com/wavec/wavec/internal/gcn/code"
 	"github.com/wavec/wavec/internal/gcn/isa"
 	"github.com/wavec/wavec/internal/mir"
 	"github.com/wavec/wavec/internal/ssa"
@@ -91,8 +92,8 @@ func (s *Selector) orderedCount(swap bool) {
 	index, release, done := s.immediate(5), s.immediate(6), s.immediate(7)
 	offset := index&63<<2 | release<<8 | done<<9 | uint32(b2i(swap))<<12
 	if dwords := index >> 24; s.has(chip.GFX10Insts) {
-		if offset |= (dwords - 1) & 3 << 14; dwords != 1 {
-			s.fail("%s is supported for one dword only, not %d", s.describe(s.v), dwords)
+		if offset |= (dwords - 1) & 3 << 14; dwords < 1 || dwords > 4 {
+			s.fail("%s counts 1 to 4 dwords, not %d", s.describe(s.v), dwords)
 		}
 	}
 	if done > release {
@@ -103,21 +104,29 @@ func (s *Selector) orderedCount(swap bool) {
 	s.counter(isa.DsOrderedCount, address{family: viaDS, flags: isa.GDS, vector: value, offset: int32(offset)})
 }
 
-// waveSync selects a global wave barrier or semaphore. Before gfx9 these need a loop that retries after preemption.
+// retryAfterPreemption repeats an access to GWS for as long as the hardware flags it as a memory violation.
+const retryAfterPreemption = `1: s_setreg_imm32_b32 hwreg(HW_REG_TRAPSTS, 8, 1), 0
+%s gds
+s_waitcnt 0
+s_getreg_b32 $0, hwreg(HW_REG_TRAPSTS, 8, 1)
+s_cmp_lg_u32 $0, 0
+s_cbranch_scc1 1b`
+
+// waveSync selects a global wave barrier or semaphore, which must have completed before the next instruction.
 func (s *Selector) waveSync(op isa.Op) {
-	if !s.has(chip.GFX9Insts) {
-		s.fail("%s is supported from gfx9 on", s.describe(s.v))
-		return
-	}
-	args := s.f.Args(s.v)
+	args, text := s.f.Args(s.v), s.set.Name(op)
 	var data mir.Operand
 	if len(args) > 1 {
-		if data = s.inVGPRs(s.word(args[0])); s.has(chip.AlignedVGPRs) {
+		if data, text = s.inVGPRs(s.word(args[0])), text+" $2"; s.has(chip.AlignedVGPRs) {
 			data = data.In(isa.VGPR0) // any even one would do
 		}
 	}
-	s.setM0(s.salu(isa.SLshlB32, s.word(args[len(args)-1]), mir.Imm(16)))
-	s.pinned(op, 0, data).Flags = isa.GDS
-	s.pinned(isa.SWaitcnt, s.set.PackWaitcnt(isa.Waitcnt{}))
-	s.pinned(code.Wait, 0)
+	s.setM0(s.shift(ssa.Shl, s.word(args[len(args)-1]), mir.Imm(16)))
+	if s.has(chip.GFX9Insts) {
+		s.pinned(op, 0, data).Flags = isa.GDS
+		s.pinned(isa.SWaitcnt, 0)
+		return
+	}
+	status := s.newSGPRs(1)
+	s.addAsm(mir.InlineAsm{Text: fmt.Sprintf(retryAfterPreemption, text)}, 1, status, mir.Phys(isa.M0, 1), data)
 }

@@ -39,6 +39,9 @@ func (s *Selector) controlIntrinsic(id ssa.Intrinsic, op isa.Op) {
 	case ssa.IntrSTtracedata:
 		s.setM0(s.word(s.arg(0)))
 		s.pinned(op, 0)
+	case ssa.IntrSWaitEventExportReady:
+		const exportReady = 2 // which gfx11 waits for unless told otherwise
+		s.pinned(op, exportReady*int32(b2i(s.has(chip.GFX12Insts))))
 	case ssa.IntrSSleepVar:
 		s.pinned(op, 0, s.inSGPRs(s.word(s.arg(0))))
 	case ssa.IntrSBarrierSignal, ssa.IntrSBarrierSignalIsfirst:
