@@ -100,6 +100,7 @@ type attributes struct {
 	visibility elf.SymVis
 	typ        elf.SymType
 	size       *scan.Expr
+	ldsAlign   int64 // not zero for a variable that the driver places in LDS
 }
 
 func (a *assembler) attributesOf(name string) *attributes {

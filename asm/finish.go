@@ -73,6 +73,9 @@ func (a *assembler) symbolID(s *syntax.Symbol) codeobj.SymbolID {
 		if out.Binding == elf.STB_LOCAL {
 			out.Binding = elf.STB_GLOBAL
 		}
+		if attrs.ldsAlign != 0 {
+			out.Section, out.Offset = codeobj.LDS, uint64(attrs.ldsAlign)
+		}
 	case v.From != nil || v.Spec != "" || !v.Symbol.Defined():
 		a.Fail(s.Place.Errorf("%.60q must stand for a number or a place in this file", s.Name))
 	default:

@@ -2,6 +2,7 @@ package asm
 
 import (
 	"bytes"
+	"debug/elf"
 	"fmt"
 	"strings"
 
@@ -23,6 +24,12 @@ func (a *assembler) mesaDirective(c *scan.Cursor, name string) bool {
 	switch name {
 	case ".amdgpu_hsa_kernel":
 		a.attributesOf(c.Name()).typ = codeobj.KernelSymbol
+	case ".amdgpu_lds":
+		s := a.attributesOf(c.Name())
+		c.Expect(",")
+		if s.typ, s.size, s.ldsAlign = elf.STT_OBJECT, c.Expr(), 4; c.Accept(",") {
+			s.ldsAlign = a.alignment(c, true)
+		}
 	case ".amd_kernel_code_t":
 		a.header()
 	case ".hsa_code_object_version":
@@ -81,6 +88,8 @@ func (a *assembler) header() {
 	k := kernel{place: a.place, section: a.section, offset: a.section.size}
 	a.section.align = max(a.section.align, entryAlign)
 	a.emit([]byte{0}, headerSize)
+	a.InSettings = true
+	defer func() { a.InSettings = false }()
 	for c := a.Next(); c != nil; c = a.Next() {
 		place, name := c.Place(c.Pos()), c.Word()
 		if name == ".end_amd_kernel_code_t" {

@@ -301,7 +301,7 @@ func (b *Builder) checkSymbols() error {
 		switch {
 		case strings.IndexByte(s.Name, 0) >= 0:
 			return s.errorf("a name in ELF cannot hold a zero byte")
-		case s.Section > Absolute || s.Section.takesRoom() && s.Offset > b.Sections[s.Section].size():
+		case s.Section > LDS || s.Section.takesRoom() && s.Offset > b.Sections[s.Section].size():
 			return s.errorf("it lies outside its section")
 		case s.isLocal():
 		case s.Name == "":

@@ -25,9 +25,8 @@ type File struct {
 	Printf   []string
 	Metadata [][]byte // each metadata note: MessagePack, or for version 2 YAML
 
-	// Under Mesa and the unknown OS, the section .AMDGPU.config, and the functions that it describes.
-	RawConfig []byte
-	Programs  []Program
+	Programs  []Program // by offset
+	RawConfig []byte    // the section .AMDGPU.config
 
 	got       got
 	gotOffset uint64
@@ -43,13 +42,6 @@ type Region struct {
 	Size   uint64
 	Align  uint64
 	Bytes  []byte // not relocated; a part of the slice that Read was given. Nil for zeros.
-}
-
-// A Program is a kernel, shader or callable function that has a block of .AMDGPU.config.
-type Program struct {
-	Name         string
-	Offset, Size uint64 // of its symbol
-	Config       abi.Config
 }
 
 // A Kernel is a kernel in a File. If the file has no descriptors, it gets one that starts it as its header or its

@@ -20,6 +20,8 @@ const (
 
 var osABIs = [...]elf.OSABI{amdgpu.UnknownOS: 0, amdgpu.AMDHSA: 64, amdgpu.AMDPAL: 65, amdgpu.Mesa3D: 66}
 
+const sectionIndexLDS = 0xff00
+
 // The ELF header's ABI version is the code object version less this.
 const abiVersionBias = 2
 

@@ -41,7 +41,7 @@ func (w *writer) measureDynamic(table *got) error {
 	for _, r := range w.Relocs {
 		s := &w.Symbols[r.Symbol]
 		switch {
-		case s.Section == Undefined && s.Binding != elf.STB_WEAK:
+		case s.Section == Undefined && s.Binding != elf.STB_WEAK, s.Section == LDS:
 			return s.errorf("it is not defined; link the library that has it, or ask for a relocatable object")
 		case r.Type.viaGOT():
 		case r.Type.pcRelative() && !s.Section.takesRoom():

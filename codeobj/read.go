@@ -21,6 +21,7 @@ type reader struct {
 	header   elf.Header64
 	sections []section
 	budget   int
+	textEnds map[uint64]bool
 }
 
 type section struct {
@@ -38,7 +39,7 @@ func IsObject(data []byte) bool { return bytes.HasPrefix(data, []byte(elf.ELFMAG
 
 // Read decodes a loadable or relocatable code object. The File refers to data. Every error is an *Error.
 func Read(data []byte) (*File, error) {
-	r := &reader{File: &File{align: 1}, data: data, budget: 8*len(data) + 1<<20}
+	r := &reader{File: &File{align: 1}, data: data, textEnds: map[uint64]bool{}, budget: 8*len(data) + 1<<20}
 	for _, step := range []func() error{r.readHeader, r.readSections, r.layOut, r.readSymbols, r.readRelocs, r.readConfigs, r.readKernels} {
 		if err := step(); err != nil {
 			return nil, err
@@ -212,6 +213,9 @@ func (r *reader) layOut() error {
 			return errorf("section %.64q takes it past the limit of %d bytes of memory", name, MaxImageSize)
 		}
 		r.size, r.align = max(r.size, s.offset+s.Size), max(r.align, align)
+		if s.kind == Text {
+			r.textEnds[s.offset+s.Size] = true
+		}
 		r.Regions = append(r.Regions, Region{name, s.kind, s.offset, s.Size, align, s.bytes})
 		if err := r.spend(len(s.bytes)); err != nil {
 			return err

@@ -108,7 +108,8 @@ func (r *reader) readDescriptor(k *Kernel, s *Symbol, entries map[uint64]Reloc) 
 // addKernel adds a kernel whose descriptor is, or stands for what is, at s.
 func (r *reader) addKernel(k *Kernel, s *Symbol) error {
 	k.DescriptorOffset, k.EntryOffset = s.Offset, s.Offset+le.Uint64(k.RawDescriptor[kd.EntryOffset:])
-	if code := r.regionAt(k.EntryOffset, 4); code == nil || code.Kind != Text {
+	// LLVM gives a kernel that is all unreachable no code, so that it may start where the section ends.
+	if code := r.regionAt(k.EntryOffset, 4); (code == nil || code.Kind != Text) && !r.textEnds[k.EntryOffset] {
 		return s.errorf("the kernel's entry point lies outside the code")
 	}
 	k.ArgsUnknown = true

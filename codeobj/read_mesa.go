@@ -1,21 +1,14 @@
 package codeobj
 
 import (
-	"cmp"
 	"debug/elf"
-	"slices"
 
 	"github.com/wavec/wavec/abi"
 	"github.com/wavec/wavec/amdgpu"
 	"github.com/wavec/wavec/internal/kd"
 )
 
-const (
-	configSection = ".AMDGPU.config"
-	settingSize   = 8
-)
-
-// readConfigs gives the blocks of .AMDGPU.config to the functions, in the order of their addresses.
+// readConfigs finds the section .AMDGPU.config, and the functions that it describes.
 func (r *reader) readConfigs() error {
 	for i := range r.sections {
 		s := &r.sections[i]
@@ -28,33 +21,8 @@ func (r *reader) readConfigs() error {
 			r.RawConfig = s.bytes
 		}
 	}
-	var functions []*Symbol
-	for i := range r.Symbols {
-		if s := &r.Symbols[i]; s.Section == Text && (s.Type == elf.STT_FUNC || s.Type == KernelSymbol) {
-			functions = append(functions, s)
-		}
-	}
-	slices.SortStableFunc(functions, func(a, b *Symbol) int { return cmp.Compare(a.Offset, b.Offset) })
-	functions = slices.CompactFunc(functions, func(a, b *Symbol) bool { return a.Offset == b.Offset })
-	var block abi.Config
-	for rest := r.RawConfig; len(rest) >= settingSize && len(r.Programs) < len(functions); rest = rest[settingSize:] {
-		setting := abi.Setting{Register: abi.ConfigRegister(le.Uint32(rest)), Value: le.Uint32(rest[4:])}
-		if block = append(block, setting); endsBlock(block, rest[settingSize:], r.class == class32) {
-			s := functions[len(r.Programs)]
-			r.Programs, block = append(r.Programs, Program{Name: s.Name, Offset: s.Offset, Size: s.Size, Config: block}), nil
-		}
-	}
+	r.Programs = programs(r.Symbols, r.RawConfig, r.class == class32)
 	return nil
-}
-
-// endsBlock reports whether a block is complete. Every function has the same last register on GCN, and on R600 the same
-// second one, which a compute program follows with its LDS size.
-func endsBlock(block abi.Config, rest []byte, r600 bool) bool {
-	const r600LDSAlloc = 0x288e8
-	if r600 {
-		return len(block) >= 2 && (len(rest) < settingSize || le.Uint32(rest) != r600LDSAlloc)
-	}
-	return block[len(block)-1].Register == abi.SpilledVGPRs
 }
 
 // readHeaderKernels finds the kernels of mesa3d and of code object v2, by the type of their symbols.

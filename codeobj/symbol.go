@@ -20,12 +20,13 @@ const (
 	Data
 	BSS      // writable, and zero at the start
 	Absolute // the symbol's Offset is a number, not a place
+	LDS      // only for writing: the driver allocates it, with Offset as its alignment. It reads back as Undefined.
 )
 
-var sectionNames = [...]string{"undefined", ".text", ".rodata", ".data", ".bss", "absolute"}
+var sectionNames = [...]string{"undefined", ".text", ".rodata", ".data", ".bss", "absolute", "LDS"}
 
 // String returns a name such as ".text".
-func (s Section) String() string { return sectionNames[min(s, Absolute)] }
+func (s Section) String() string { return sectionNames[min(s, LDS)] }
 
 func (s Section) holdsBytes() bool { return s >= Text && s <= Data }
 func (s Section) takesRoom() bool  { return s >= Text && s <= BSS }

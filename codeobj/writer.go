@@ -208,7 +208,7 @@ func (w *writer) measureContents() {
 func (w *writer) measureSymbols(local bool) {
 	for id := range w.Symbols {
 		s := &w.Symbols[id]
-		if w.isLocal(s) != local || w.loadable && s.Section == Undefined {
+		if w.isLocal(s) != local || w.loadable && (s.Section == Undefined || s.Section == LDS) {
 			continue
 		}
 		w.order = append(w.order, SymbolID(id))
@@ -324,9 +324,12 @@ func (w *writer) writeSymbols(table part, list []SymbolID) {
 		if w.isLocal(s) {
 			binding = elf.STB_LOCAL
 		}
-		if s.Section == Absolute {
+		switch {
+		case s.Section == Absolute:
 			section = uint16(elf.SHN_ABS)
-		} else if s.Section != Undefined {
+		case s.Section == LDS:
+			section = sectionIndexLDS
+		case s.Section != Undefined:
 			section = w.place[partOf[s.Section]].index
 		}
 		if r = r.u32(names.add(s.Name)); w.class == class32 {

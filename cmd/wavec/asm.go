@@ -55,7 +55,7 @@ func setUpDisasm(flags *flag.FlagSet) action {
 		var text []byte
 		switch {
 		case codeobj.IsObject(data):
-			text, err = asm.Disassemble(data)
+			text, err = asm.Listing(data)
 		case target != nil:
 			text, err = asm.DisassembleCode(target, data)
 		default:

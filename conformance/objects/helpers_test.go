@@ -29,7 +29,7 @@ func everyKindOfChip() []llvm.Chip {
 }
 
 func targetOf(c llvm.Chip) *amdgpu.Target {
-	return must(amdgpu.NewTarget(llvm.Triple, c.Processor, c.Features()))
+	return must(amdgpu.NewTarget(c.Triple(), c.Processor, c.Features()))
 }
 
 func gcn(t *amdgpu.Target) *amdgpu.GCNSubtarget { return t.Subtarget().(*amdgpu.GCNSubtarget) }

@@ -31,6 +31,7 @@ func TestLimits(t *testing.T) {
 		{"bonaire: SGPRs of one wave", MustGCN("bonaire", "").MaxSGPRs(1, 4), 100},
 		{"gfx900: SGPRs of eight waves", MustGCN("gfx900", "").MaxSGPRs(8, 4), 76},
 		{"gfx1030: SGPRs of sixteen waves", MustGCN("gfx1030", "").MaxSGPRs(16, 2), 106},
+		{"tahiti: extra SGPRs", MustGCN("tahiti", "").ExtraSGPRs(true, true), 2},
 		{"gfx900: extra SGPRs", MustGCN("gfx900", "").ExtraSGPRs(false, false), 4},
 		{"gfx900 without XNACK: extra SGPRs", MustGCN("gfx900", "-xnack").ExtraSGPRs(true, false), 2},
 		{"gfx942: extra SGPRs", MustGCN("gfx942", "-xnack").ExtraSGPRs(false, false), 6},

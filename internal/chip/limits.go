@@ -36,7 +36,7 @@ func (c *GCN) ExtraSGPRs(vcc, flatScratch bool) int {
 	case c.gen >= GFX10:
 	case c.gen >= GFX8 && (flatScratch || c.Has(ArchitectedFlatScratch)):
 		return 6
-	case flatScratch, c.xnack.MayBeOn():
+	case flatScratch && c.Has(FlatAddressSpace), c.xnack.MayBeOn():
 		return 4
 	}
 	if vcc {

@@ -146,14 +146,22 @@ func countsOf(c *chip.GCN, k *abi.Kernel, d *kd.Bytes) (counts [numCounts]int) {
 	if kd.PutRegisters(&again, c, sgprs, vgprs); again != *d {
 		sgprs, vgprs = kd.Registers(d, c)
 	}
-	// On gfx6, LLVM's assembler always counts the FLAT_SCRATCH that the chip lacks.
-	flat := kd.FlatScratchInit.IsSet(d) || c.Gen() == chip.GFX6 || sgprs-c.ExtraSGPRs(true, false) > c.AddressableSGPRs()
+	flat := kd.FlatScratchInit.IsSet(d) || sgprs-c.ExtraSGPRs(true, false) > c.AddressableSGPRs()
 	counts[nextFreeVGPR], counts[accumOffset], counts[reserveVCC] = vgprs, kd.FirstAGPR(d), 1
-	counts[nextFreeSGPR] = min(max(sgprs-c.ExtraSGPRs(true, flat), 0), c.AddressableSGPRs())
+	counts[nextFreeSGPR] = min(max(sgprs-reservedSGPRs(c, true, flat), 0), c.AddressableSGPRs())
 	if flat {
 		counts[reserveFlatScratch] = 1
 	}
 	return counts
+}
+
+// reservedSGPRs is what an assembler adds to .amdhsa_next_free_sgpr. On gfx6, LLVM's always counts the FLAT_SCRATCH that
+// the chip lacks.
+func reservedSGPRs(c *chip.GCN, vcc, flatScratch bool) int {
+	if c.Gen() == chip.GFX6 {
+		return 4
+	}
+	return c.ExtraSGPRs(vcc, flatScratch)
 }
 
 // A KernelBlock collects the settings between .amdhsa_kernel and .end_amdhsa_kernel.
@@ -221,7 +229,7 @@ func (b *KernelBlock) Descriptor() (abi.Descriptor, error) {
 		}
 	}
 	flat := b.counts[reserveFlatScratch] == 1
-	sgprs, vgprs := b.counts[nextFreeSGPR]+c.ExtraSGPRs(b.counts[reserveVCC] == 1, flat), b.counts[nextFreeVGPR]
+	sgprs, vgprs := b.counts[nextFreeSGPR]+reservedSGPRs(c, b.counts[reserveVCC] == 1, flat), b.counts[nextFreeVGPR]
 	if most := c.AddressableSGPRs(); c.Gen() == chip.GFX6 && sgprs-2 <= most {
 		sgprs = min(sgprs, most) // without the FLAT_SCRATCH that it lacks, the kernel fits
 	} else if (c.Gen() <= chip.GFX7 || c.Has(chip.SGPRInitBug)) && sgprs > most {

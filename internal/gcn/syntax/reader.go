@@ -32,6 +32,8 @@ type frame struct {
 // It stops at the first fault, whether its own or one noted in a statement's cursor.
 type Reader struct {
 	Symbols
+	// InSettings says that "name = value" is a line of a block, and no assignment.
+	InSettings bool
 
 	here       func() Address
 	frames     []frame
@@ -204,7 +206,7 @@ func (r *Reader) assignment(c *scan.Cursor) bool {
 		if ahead.Expect(","); !again && r.Defined(name) {
 			ahead.Fail(start, "%.60q is already defined", name)
 		}
-	case name == "" || !ahead.Accept("="):
+	case name == "" || r.InSettings || !ahead.Accept("="):
 		return false
 	}
 	*c = ahead
