@@ -4,6 +4,7 @@ import (
 	"github.com/llir/llvm/ir"
 
 	"github.com/wavec/wavec/internal/ssa"
+	"github.com/wavec/wavec/lower/internal/bitcode"
 	"github.com/wavec/wavec/lower/internal/front"
 	"github.com/wavec/wavec/lower/internal/llir"
 	"github.com/wavec/wavec/lower/internal/text"
@@ -55,11 +56,15 @@ func settingsOf(name string, options []ReadOption) readSettings {
 	return s
 }
 
-// Parse reads LLVM IR as text, with opaque or typed pointers. Errors call the
-// source by name, and are of type *Error. The module keeps no reference to src.
+// Parse reads LLVM IR as text or bitcode, with opaque or typed pointers. Errors call
+// the source by name, and are of type *Error. The module keeps no reference to src.
 func Parse(name string, src []byte, options ...ReadOption) (*Module, error) {
 	s := settingsOf(name, options)
-	m, err := text.Parse(s.name, src, s.era)
+	parse := text.Parse
+	if bitcode.Is(src) {
+		parse = bitcode.Parse
+	}
+	m, err := parse(s.name, src, s.era)
 	return (*Module)(m), err
 }
 

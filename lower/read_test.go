@@ -82,7 +82,7 @@ func TestParseErrors(t *testing.T) {
 	body := func(text string) string { return "define void @f(i32 %n, ptr %p) {\n" + text + "\nret void\n}" }
 	for _, test := range []struct{ src, want string }{
 		{"int main() {}", `1:1: expected a definition or a declaration of LLVM IR, found "int"`},
-		{"BC\xc0\xde", "convert it with llvm-dis"},
+		{"BC\xc0\xde", "it has no module"},
 		{"define void @f() {\n ret void", "1:18: this { is never closed"},
 		{"define void @f() {\n}", "needs a block"},
 		{"@a = global i8 0\n@a = global i8 0", "2:1: @a is defined twice"},

@@ -1,6 +1,7 @@
 package ssa
 
 import (
+	"cmp"
 	"fmt"
 	"sort"
 	"strings"
@@ -61,12 +62,14 @@ func (m *Module) Errorf(pos Pos, format string, args ...any) *Error {
 	return &Error{Place: m.Where(pos), Cause: fmt.Sprintf(format, args...)}
 }
 
-// Mark names the positions from First up to the next mark, in a module built
-// in memory: a global, or a block and its instructions.
+// Mark names the positions from First up to the next mark, where there is no
+// text: a global, or a block and its instructions.
 type Mark struct {
-	First  Pos
+	File   string // of a library, if it came from one
 	Global string
-	Block  string // its name or number; "" for the global itself
+	Label  string // the block's name, if it has one
+	Block  int    // its number plus one; 0 for the global itself
+	First  Pos
 	IsFunc bool
 }
 
@@ -78,7 +81,7 @@ func (m *Module) Where(pos Pos) Place {
 	switch {
 	case pos == 0:
 		return Place{File: m.Name}
-	case len(m.Marks) > 0:
+	case len(m.Marks) > 0 && pos >= m.Marks[0].First:
 		return m.marked(pos)
 	}
 	const longestQuote = 200
@@ -101,12 +104,12 @@ func (m *Module) Where(pos Pos) Place {
 
 func (m *Module) marked(pos Pos) Place {
 	mark := m.Marks[max(0, sort.Search(len(m.Marks), func(i int) bool { return m.Marks[i].First > pos })-1)]
-	if !mark.IsFunc {
-		return Place{File: m.Name, Instruction: fmt.Sprintf("global %q", mark.Global)}
-	}
-	p := Place{File: m.Name, Function: mark.Global}
-	if mark.Block != "" {
-		p.Instruction = fmt.Sprintf("block %q, instruction %d", mark.Block, pos-mark.First+1)
+	p := Place{File: cmp.Or(mark.File, m.Name), Function: mark.Global}
+	switch {
+	case !mark.IsFunc:
+		p.Function, p.Instruction = "", fmt.Sprintf("global %.200q", mark.Global)
+	case mark.Block != 0:
+		p.Instruction = fmt.Sprintf("block %.200q, instruction %d", cmp.Or(mark.Label, fmt.Sprint("#", mark.Block-1)), pos-mark.First+1)
 	}
 	return p
 }

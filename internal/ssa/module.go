@@ -12,8 +12,9 @@ type Module struct {
 	Aggregates []Aggregate
 	Texts      []string // of String and Unsupported instructions
 	// Source is the text that was read, in which a Pos is a byte offset plus
-	// one. A module built in memory has Marks instead.
+	// one. Marks name the positions of all that has no text.
 	Source        string
+	LastPos       Pos // no position is greater
 	Marks         []Mark
 	Asm           string    // module-level inline assembly
 	OpenCLVersion [2]uint32 // from !opencl.ocl.version, or zeros

@@ -13,8 +13,12 @@ import (
 	"github.com/wavec/wavec/internal/ssa/verify"
 )
 
-// MaxDepth bounds the nesting of types and constants.
-const MaxDepth = 256
+// The limits on the input.
+const (
+	MaxDepth    = 256     // of the nesting of types and constants
+	maxInsts    = 1 << 23 // in a function or an initialiser, with its constants
+	maxOperands = 1 << 25
+)
 
 // Builder builds one module at a time, and keeps its storage for the next.
 type Builder struct {
@@ -50,29 +54,65 @@ const (
 )
 
 // Run calls read to fill m, and returns the first fault in the input.
-func (b *Builder) Run(m *ssa.Module, era Era, read func()) (err error) {
+func (b *Builder) Run(m *ssa.Module, era Era, read func()) error {
+	b.Begin(m, era)
+	err := b.Try(func() {
+		read()
+		b.Finish()
+	})
+	clear(b.names)
+	clear(b.literals)
+	clear(b.intrinsics)
+	b.Module = nil
+	return err
+}
+
+// Begin starts a module, for a reader that fills it in several steps.
+func (b *Builder) Begin(m *ssa.Module, era Era) {
 	if b.names == nil {
 		b.names, b.literals = map[string]Name{}, map[string]ssa.Type{}
 	}
 	b.Module, b.Pos, b.shapes, b.intrinsics = m, 0, b.shapes[:0], b.intrinsics[:0]
 	b.Era, b.namesKernels, b.constructors, b.destructors = era, false, nil, nil
+}
+
+// Try runs one such step, and returns the first fault in the input.
+func (b *Builder) Try(step func()) (err error) {
 	defer func() {
 		switch fault := recover().(type) {
 		case nil:
 		case *ssa.Error:
 			err = fault
 		default:
-			err = m.Errorf(b.Pos, "cannot read this: %v", fault)
+			err = b.Module.Errorf(b.Pos, "cannot read this: %v", fault)
 		}
-		clear(b.names)
-		clear(b.literals)
-		b.Module = nil
 	}()
-	read()
-	b.addStructorKernel("init", b.constructors)
-	b.addStructorKernel("fini", b.destructors)
+	step()
 	return nil
 }
+
+// Finish adds what a whole module implies.
+func (b *Builder) Finish() {
+	b.addStructorKernel("init", b.constructors)
+	b.addStructorKernel("fini", b.destructors)
+}
+
+// Positions gives out n positions where there is no text, and moves to the first.
+func (b *Builder) Positions(mark ssa.Mark, n int) ssa.Pos {
+	m := b.Module
+	mark.First = m.LastPos + 1
+	m.Marks, b.Pos, m.LastPos = append(m.Marks, mark), mark.First, m.LastPos+ssa.Pos(n)
+	return mark.First
+}
+
+// NextPosition adds a position to the latest mark, and moves to it.
+func (b *Builder) NextPosition() {
+	b.Module.LastPos++
+	b.Pos = b.Module.LastPos
+}
+
+// Reusable reports whether the builder is small enough to keep for another module.
+func (b *Builder) Reusable() bool { return cap(b.function.Insts)+cap(b.function.Operands) < 1<<20 }
 
 // Fail ends the run with an error at Pos.
 func (b *Builder) Fail(format string, args ...any) { panic(b.Module.Errorf(b.Pos, format, args...)) }

@@ -16,7 +16,7 @@ func (b *Builder) floating(op ssa.Op, t ssa.Type, aux uint64) ssa.Value {
 			return *slot
 		}
 	}
-	*slot = f.Append(ssa.Inst{Op: op, Type: t, Aux: aux, Pos: b.Pos})
+	*slot = b.Emit(op, t, 0, aux)
 	return *slot
 }
 
@@ -57,7 +57,7 @@ func (b *Builder) FloatBits(t ssa.Type, bits uint64) ssa.Value {
 	if !t.IsFloat() || t.IsVector() {
 		b.Fail("a floating-point constant cannot have type %s", b.TypeName(t))
 	}
-	return b.floating(ssa.Const, t, bits)
+	return b.floating(ssa.Const, t, bits&(math.MaxUint64>>(64-t.Bits())))
 }
 
 // Float returns the constant of type t that is nearest to a double, given by

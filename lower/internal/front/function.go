@@ -119,6 +119,9 @@ func (b *Builder) Terminate(op ssa.Op, targets []ssa.Block, args ...ssa.Value) {
 // Emit adds an instruction. Its operands' types are checked when the function ends.
 func (b *Builder) Emit(op ssa.Op, t ssa.Type, flags ssa.Flags, aux uint64, args ...ssa.Value) ssa.Value {
 	f := &b.function
+	if len(f.Insts) > maxInsts || len(f.Operands)+len(args) > maxOperands {
+		b.Fail("a function or an initialiser is over the limit of %d instructions and constants, or of %d operands", maxInsts, maxOperands)
+	}
 	v := f.Append(ssa.Inst{Op: op, Type: t, Flags: flags, Aux: aux, Pos: b.Pos}, args...)
 	if f.hoisting && !op.Is(ssa.Floating) {
 		f.hoisted = append(f.hoisted, v)

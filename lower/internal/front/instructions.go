@@ -8,15 +8,17 @@ type Mark ssa.Value
 // Mark returns the point after the last instruction.
 func (b *Builder) Mark() Mark { return Mark(len(b.function.Insts)) }
 
-// AddFlags applies what attached metadata says to the instruction that was
-// built last, if that came after the mark and the flags suit it.
-func (b *Builder) AddFlags(since Mark, flags ssa.Flags) {
+// AddFlags applies what attached metadata says to the last instruction
+// between two marks, if there is one and the flags suit it.
+func (b *Builder) AddFlags(from, to Mark, flags ssa.Flags) {
 	f := &b.function
-	if b.Mark() == since {
+	if to <= from {
 		return
 	}
 	const accuracy = ssa.Within1ULP | ssa.Within2ULP | ssa.Within3ULP
-	switch in := &f.Insts[len(f.Insts)-1]; {
+	switch in := &f.Insts[to-1]; {
+	case in.Op.Is(ssa.Terminates):
+		in.Flags |= flags & (ssa.Unroll | ssa.NoUnroll)
 	case in.Op == ssa.Load && in.Flags&ssa.Volatile == 0 && in.Access().Ordering == ssa.NotAtomic:
 		in.Flags |= flags & (ssa.Invariant | ssa.NonTemporal)
 	case in.Op == ssa.Load, in.Op == ssa.Store:
@@ -104,6 +106,9 @@ func (b *Builder) ExtractValue(v ssa.Value, path []uint64) ssa.Value {
 
 // InsertValue returns an aggregate with one member replaced. The path is not empty.
 func (b *Builder) InsertValue(whole, member ssa.Value, path []uint64) ssa.Value {
+	if len(path) > MaxDepth {
+		b.Fail("insertvalue has more indices than types can nest")
+	}
 	if len(path) > 1 {
 		member = b.InsertValue(b.ExtractValue(whole, path[:1]), member, path[1:])
 	}

@@ -12,6 +12,7 @@ type Field struct {
 	Text   string
 	Number float64
 	Type   ssa.Type // of a constant
+	Node   int      // not 0 for another node; only the reader knows what it means
 }
 
 // AttachedFlags returns what an instruction's metadata says by being there, for AddFlags.
@@ -31,8 +32,34 @@ func AttachedFlags(kind string) ssa.Flags {
 	return 0
 }
 
-// Accuracy returns the flags for the node of an !fpmath.
-func Accuracy(node []Field) ssa.Flags {
+// ReadsNode reports whether an instruction's metadata is for NodeFlags, not AttachedFlags.
+func ReadsNode(kind string) bool { return kind == "fpmath" || kind == "llvm.loop" }
+
+// NodeFlags returns what an attached node says. inner gives the fields of a Field's Node.
+func NodeFlags(kind string, node []Field, inner func(int) []Field) (flags ssa.Flags) {
+	if kind == "fpmath" {
+		return accuracy(node)
+	}
+	for _, field := range node {
+		if field.Node != 0 {
+			flags |= loopHint(inner(field.Node))
+		}
+	}
+	return flags
+}
+
+func loopHint(node []Field) ssa.Flags {
+	switch {
+	case len(node) == 0:
+	case node[0].Text == "llvm.loop.unroll.disable", node[0].Text == "llvm.loop.unroll.count" && node[len(node)-1].Number == 1:
+		return ssa.NoUnroll
+	case node[0].Text == "llvm.loop.unroll.enable", node[0].Text == "llvm.loop.unroll.full", node[0].Text == "llvm.loop.unroll.count":
+		return ssa.Unroll
+	}
+	return 0
+}
+
+func accuracy(node []Field) ssa.Flags {
 	switch {
 	case len(node) == 0 || !(node[0].Number >= 1):
 		return 0

@@ -2,7 +2,6 @@ package llir
 
 import (
 	"slices"
-	"strconv"
 
 	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/enum"
@@ -49,11 +48,7 @@ func (r *importer) define(g *ssa.Global, source *ir.Func) {
 		if _, twice := r.index[b]; b == nil || twice {
 			r.Fail("a block is nil, or is listed twice")
 		}
-		label := b.LocalName
-		if label == "" {
-			label = "#" + strconv.Itoa(i)
-		}
-		r.index[b], r.blocks[i].first = i, r.mark(ssa.Mark{Global: g.Name, Block: label, IsFunc: true}, len(b.Insts)+1)
+		r.index[b], r.blocks[i].first = i, r.Positions(ssa.Mark{Global: g.Name, Label: b.LocalName, Block: i + 1, IsFunc: true}, len(b.Insts)+1)
 	}
 	r.findOrder(source)
 	for _, i := range r.order {
@@ -133,16 +128,26 @@ func (r *importer) block(source *ir.Block, b block) {
 		if result, ok := inst.(value.Value); ok && v != 0 && r.Type(v) != ssa.Void {
 			r.values[result] = v
 		}
-		if attached, ok := inst.(interface{ MDAttachments() []*metadata.Attachment }); ok {
-			for _, a := range attached.MDAttachments() {
-				if r.AddFlags(mark, front.AttachedFlags(a.Name)); a.Name == "fpmath" {
-					r.AddFlags(mark, front.Accuracy(r.fieldsOf(a.Node)))
-				}
-			}
-		}
+		r.attachments(inst, mark)
 	}
 	r.Pos = b.first + ssa.Pos(len(source.Insts))
+	mark := r.Mark()
 	r.terminator(source.Term)
+	r.attachments(source.Term, mark)
+}
+
+func (r *importer) attachments(inst any, mark front.Mark) {
+	attached, ok := inst.(interface{ MDAttachments() []*metadata.Attachment })
+	if !ok {
+		return
+	}
+	for _, a := range attached.MDAttachments() {
+		flags := front.AttachedFlags(a.Name)
+		if tuple, ok := a.Node.(*metadata.Tuple); ok && front.ReadsNode(a.Name) {
+			flags = front.NodeFlags(a.Name, r.fieldsOf(tuple), func(node int) []front.Field { return r.fieldsOf(tuple.Fields[node-1]) })
+		}
+		r.AddFlags(mark, r.Mark(), flags)
+	}
 }
 
 func (r *importer) terminator(term ir.Terminator) {

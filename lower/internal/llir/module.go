@@ -24,7 +24,6 @@ import (
 
 type importer struct {
 	front.Builder
-	last    ssa.Pos // the greatest position given out
 	depth   int
 	types   map[types.Type]ssa.Type // aggregates
 	unnamed map[*ir.GlobalIdent]string
@@ -53,16 +52,10 @@ func Import(name string, m *ir.Module, era front.Era) (*ssa.Module, error) {
 	}
 	clear(r.types)
 	clear(r.unnamed)
-	r.last = 0
-	importers.Put(r)
+	if r.Reusable() {
+		importers.Put(r)
+	}
 	return out, nil
-}
-
-// mark gives out n positions.
-func (r *importer) mark(mark ssa.Mark, n int) ssa.Pos {
-	mark.First = r.last + 1
-	r.Module.Marks, r.Pos, r.last = append(r.Module.Marks, mark), mark.First, r.last+ssa.Pos(n)
-	return mark.First
 }
 
 func (r *importer) module(m *ir.Module) {
@@ -106,7 +99,7 @@ func (r *importer) name(id *ir.GlobalIdent) string {
 
 func (r *importer) global(id *ir.GlobalIdent, isFunc bool, l enum.Linkage, p enum.Preemption, v enum.Visibility) ssa.Global {
 	g := ssa.Global{Name: r.name(id)}
-	g.Pos = r.mark(ssa.Mark{Global: g.Name, IsFunc: isFunc}, 1)
+	g.Pos = r.Positions(ssa.Mark{Global: g.Name, IsFunc: isFunc}, 1)
 	for _, word := range [...]string{l.String(), p.String(), v.String()} {
 		r.GlobalWord(&g, word)
 	}
@@ -288,6 +281,8 @@ func (r *importer) fieldsOf(node any) []front.Field {
 			content = wrapped.Value
 		}
 		switch f := content.(type) {
+		case *metadata.Tuple:
+			fields[i].Node = i + 1
 		case *metadata.String:
 			fields[i].Text = f.Value
 		case *constant.Undef:

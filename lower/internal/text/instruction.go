@@ -116,7 +116,7 @@ func (p *parser) instruction() {
 	mark := p.Mark()
 	v := p.unnamedInstruction()
 	if flags := p.attachments(); flags != 0 {
-		p.AddFlags(mark, flags)
+		p.AddFlags(mark, p.Mark(), flags)
 	}
 	if v != 0 && p.Type(v) != ssa.Void {
 		p.defineValue(&result, v)

@@ -2,6 +2,7 @@ package text
 
 import (
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/wavec/wavec/internal/ssa"
@@ -64,14 +65,14 @@ func (p *parser) nodeReference() int {
 	return start
 }
 
-// nodeAt returns the fields of a tuple. They last until the next one is read.
+// nodeAt returns the fields of a node, if it is a tuple. They last until the next one is read.
 func (p *parser) nodeAt(start int) []front.Field {
 	resume := p.tok
 	p.node = p.node[:0]
-	p.seek(start)
-	p.expect('!')
-	for p.expect('{'); p.more(len(p.node), '}'); {
-		p.node = append(p.node, p.field())
+	if p.seek(start); p.accept('!') && p.accept('{') {
+		for p.more(len(p.node), '}') {
+			p.node = append(p.node, p.field())
+		}
 	}
 	p.tok = resume
 	return p.node
@@ -84,7 +85,11 @@ func (p *parser) field() (f front.Field) {
 	case p.accept('!') && p.tok.kind == quoted:
 		f.Text = p.str()
 	case start.kind == '!' || start.kind == metadata:
-		p.tok = start
+		if p.tok = start; start.numbered {
+			f.Node = p.nodes[start.text]
+		} else {
+			f.Node = start.start
+		}
 		p.skipMetadata()
 	default:
 		if f.Type = p.valueType(); p.tok.kind == integer {
@@ -111,18 +116,18 @@ func (p *parser) namedMetadata(name token) {
 func (p *parser) attachments() (flags ssa.Flags) {
 	for p.tok.kind == metadata || p.accept(',') {
 		kind := p.take(metadata, "metadata")
-		if kind != "fpmath" {
+		if !front.ReadsNode(kind) {
 			flags |= front.AttachedFlags(kind)
 			p.skipMetadata()
 			continue
 		}
 		start := p.nodeReference()
-		accuracy, ok := p.accuracy[start]
+		meaning, ok := p.meanings[start]
 		if !ok {
-			accuracy = front.Accuracy(p.nodeAt(start))
-			p.accuracy[start] = accuracy
+			meaning = front.NodeFlags(kind, slices.Clone(p.nodeAt(start)), p.nodeAt)
+			p.meanings[start] = meaning
 		}
-		flags |= accuracy
+		flags |= meaning
 	}
 	return flags
 }

@@ -26,7 +26,7 @@ type parser struct {
 	groups   map[string]int // where each attribute group starts
 	nodes    map[string]int // and each numbered metadata node
 	attrs    map[string]*ssa.Attrs
-	accuracy map[int]ssa.Flags // of the !fpmath nodes read so far
+	meanings map[int]ssa.Flags // of the attached nodes read so far
 	later    []definition
 	lists    []token // named metadata
 	params   []token // the names of all definitions' parameters
@@ -67,7 +67,7 @@ const (
 var parsers = sync.Pool{New: func() any {
 	return &parser{
 		types: map[string]namedType{}, groups: map[string]int{}, nodes: map[string]int{},
-		attrs: map[string]*ssa.Attrs{}, accuracy: map[int]ssa.Flags{}, locals: locals{named: map[string]binding{}},
+		attrs: map[string]*ssa.Attrs{}, meanings: map[int]ssa.Flags{}, locals: locals{named: map[string]binding{}},
 	}
 }}
 
@@ -78,19 +78,19 @@ func Parse(name string, src []byte, era front.Era) (*ssa.Module, error) {
 		return nil, m.Errorf(0, "the source is over the limit of 2 GiB")
 	}
 	m.Source = strings.TrimPrefix(string(src), "\ufeff")
-	switch head := m.Source[:min(4, len(m.Source))]; {
-	case head == "BC\xc0\xde", head == "\xde\xc0\x17\x0b":
-		return nil, m.Errorf(0, "this is bitcode, and only text can be read").WithRemedy("convert it with llvm-dis, or give clang -S")
-	case strings.HasPrefix(head, "\xff\xfe"), strings.HasPrefix(head, "\xfe\xff"):
+	if strings.HasPrefix(m.Source, "\xff\xfe") || strings.HasPrefix(m.Source, "\xfe\xff") {
 		return nil, m.Errorf(0, "this text is in UTF-16").WithRemedy("save it as UTF-8")
 	}
+	m.LastPos = ssa.Pos(len(m.Source) + 1)
 	p := parsers.Get().(*parser)
 	p.src = m.Source
 	err := p.Run(m, era, p.module)
 	if p.reset(); err != nil {
 		return nil, err
 	}
-	parsers.Put(p)
+	if p.Reusable() && len(p.locals.numbered) < 1<<20 {
+		parsers.Put(p)
+	}
 	return m, nil
 }
 
@@ -99,7 +99,7 @@ func (p *parser) reset() {
 	clear(p.groups)
 	clear(p.nodes)
 	clear(p.attrs)
-	clear(p.accuracy)
+	clear(p.meanings)
 	clear(p.locals.named)
 	p.src, p.later, p.lists, p.params = "", p.later[:0], p.lists[:0], p.params[:0]
 	p.locals.active = false
