@@ -35,6 +35,12 @@ type Options struct {
 	Version abi.Version
 	// NoOptimize skips the optional passes, as -O0 does.
 	NoOptimize bool
+	// Kernels, if not empty, names the only kernels and shaders to compile.
+	Kernels []string
+	// Constants sets scalar constant variables by name, each to the bits of an
+	// integer or a float. The __oclc_* settings of AMD's device libraries need not
+	// be set: they follow the target, and ask for exact results.
+	Constants map[string]uint64
 	// Lowering, if set, is called once for each kernel with the target's
 	// convention, and returns the one to use.
 	Lowering func(lower.Lowering) lower.Lowering

@@ -69,6 +69,10 @@ func newUnit(ctx context.Context, target *amdgpu.Target, m *ssa.Module, opts Opt
 	if err := u.settleOptions(); err != nil {
 		return nil, err
 	}
+	if err := u.specialise(); err != nil {
+		return nil, err
+	}
+	m = u.module
 	var err error
 	u.plan, err = opt.NewPlan(m, opt.Config{MaxLDS: gcnOf(target).MaxLDS(), Optimize: !opts.NoOptimize, NoInline: u.switches.NoInline})
 	if err != nil {
