@@ -26,6 +26,8 @@ type room struct {
 	flag    int   // that chooses between two exits; with three, an integer does
 	exits   []int // none for a room that returns
 	refuels bool
+	// discard names the intrinsic with which a pixel shader ends the lanes whose last flag is set, if any.
+	discard string
 }
 
 // A step sets an integer to a*k + b, to a or b by a flag, or sets a flag.
@@ -60,7 +62,7 @@ func newMaze(r *rand.Rand) maze {
 	return m
 }
 
-// walk returns what one work-item computes.
+// walk returns what one work-item computes, or 0 if it is discarded.
 func (m maze) walk(id, seed uint32) uint32 {
 	ints, flags := [mazeInts]uint32{seed, id, id * id, seed ^ 5}, [mazeFlags]bool{}
 	at := 0
@@ -79,6 +81,9 @@ func (m maze) walk(id, seed uint32) uint32 {
 			default:
 				flags[s.to] = !flags[s.flag]
 			}
+		}
+		if room.discard != "" && flags[mazeFlags-1] {
+			return 0
 		}
 		if room.refuels {
 			fuel--
@@ -113,6 +118,7 @@ func (maze) result(ints [mazeInts]uint32, flags [mazeFlags]bool) (sum uint32) {
 type irWriter struct {
 	strings.Builder
 	values int
+	quads  bool // the result is computed in whole quads
 }
 
 func (w *irWriter) line(format string, args ...any) { fmt.Fprintf(w, format+"\n", args...) }
@@ -154,21 +160,34 @@ func (w *irWriter) leave(at int) {
 	for n := range mazeFlags {
 		sum = w.value("add i32 %s, %s", w.value("shl i32 %s, 1", sum), w.value("zext i1 %s to i32", w.flag(n)))
 	}
+	if w.quads && at%3 != 0 {
+		sum = w.value("call i32 @llvm.amdgcn.wqm.i32(i32 %s)", sum)
+	}
 	w.line("  store i32 %s, ptr addrspace(1) %%at\n  ret void", w.value("add i32 %s, %d", sum, at))
 }
 
-// ir returns the maze as a kernel, or as a function that a kernel calls.
-func (m maze) ir(called bool) string {
-	var w irWriter
-	const params = "ptr addrspace(1) %out, i32 %seed"
-	w.line("declare i32 @llvm.amdgcn.workitem.id.x()")
-	if called {
-		w.line("define amdgpu_kernel void @k(%s) {\n  call void @maze(%s)\n  ret void\n}", params, params)
-		w.line("define internal void @maze(%s) noinline {", params)
-	} else {
-		w.line("define amdgpu_kernel void @k(%s) {", params)
-	}
-	w.line("  %%id = call i32 @llvm.amdgcn.workitem.id.x()\n  %%at = getelementptr i32, ptr addrspace(1) %%out, i32 %%id")
+// The starts of a maze's function. Each defines %out, %seed and %id.
+const (
+	mazeKernel = `declare i32 @llvm.amdgcn.workitem.id.x()
+define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %seed) {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()`
+	mazeCallee = `declare i32 @llvm.amdgcn.workitem.id.x()
+define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %seed) {
+  call void @maze(ptr addrspace(1) %out, i32 %seed)
+  ret void
+}
+define internal void @maze(ptr addrspace(1) %out, i32 %seed) noinline {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()`
+	mazeShader = `declare void @llvm.amdgcn.kill(i1)
+declare void @llvm.amdgcn.wqm.demote(i1)
+declare i32 @llvm.amdgcn.wqm.i32(i32)
+define amdgpu_ps void @k(ptr addrspace(1) inreg %out, i32 inreg %seed, i32 %id) {`
+)
+
+// ir returns the maze as a function with the given start.
+func (m maze) ir(start string) string {
+	w := irWriter{quads: start == mazeShader}
+	w.line("%s\n  %%at = getelementptr i32, ptr addrspace(1) %%out, i32 %%id", start)
 	w.line("  %%fuel = alloca i32, addrspace(5)\n  store i32 %d, ptr addrspace(5) %%fuel", mazeFuel)
 	for n, v := range []string{"%seed", "%id", w.value("mul i32 %%id, %%id"), w.value("xor i32 %%seed, 5")} {
 		w.line("  %%i%d = alloca i32, addrspace(5)\n  store i32 %s, ptr addrspace(5) %%i%d", n, v, n)
@@ -181,6 +200,9 @@ func (m maze) ir(called bool) string {
 		w.line("room%d:", i)
 		for _, s := range room.steps {
 			w.step(s)
+		}
+		if room.discard != "" {
+			w.line("  call void @llvm.amdgcn.%s(i1 %s)", room.discard, w.value("xor i1 %s, true", w.flag(mazeFlags-1)))
 		}
 		if room.refuels {
 			fuel := w.value("sub i32 %s, 1", w.value("load i32, ptr addrspace(5) %%fuel"))
@@ -218,7 +240,7 @@ func TestRandomControlFlow(t *testing.T) {
 		if len(b.chip) == len("gfx1100") && b.chip[0] == 'g' && r.IntN(2) == 0 {
 			b.features = "+wavefrontsize64"
 		}
-		text := m.ir(r.IntN(4) == 0)
+		text := m.ir([]string{mazeKernel, mazeKernel, mazeKernel, mazeCallee}[r.IntN(4)])
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			got, want := make([]uint32, items), make([]uint32, items)
 			launch(t, b.compile(t, text), items, items, sim.Slice(got), sim.Value(seed))

@@ -1,6 +1,7 @@
 package emit_test
 
 import (
+	"cmp"
 	"context"
 	"testing"
 
@@ -23,12 +24,13 @@ type failer interface {
 // build says how to compile. The verifiers are always on.
 type build struct {
 	chip, features string
+	triple         string // amdhsa's if empty
 	emit.Options
 	testhook.Switches
 }
 
 func (b build) try(text string) (*emit.Object, error) {
-	target, err := amdgpu.NewTarget("amdgcn-amd-amdhsa", b.chip, b.features)
+	target, err := amdgpu.NewTarget(cmp.Or(b.triple, "amdgcn-amd-amdhsa"), b.chip, b.features)
 	if err != nil {
 		return nil, err
 	}
