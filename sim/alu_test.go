@@ -241,7 +241,7 @@ func TestManualALU(t *testing.T) {
 
 // checkAllHaveCases fails if the emulator runs an arithmetic instruction that has no case.
 func checkAllHaveCases(t *testing.T, name string, seen witness) {
-	elsewhere := regexp.MustCompile(`lane|swap|movrel|mixhi|v_nop|pipeflush|clrexcp|pc_b64`)
+	elsewhere := regexp.MustCompile(`lane|swap|movrel|mixhi|v_nop|pipeflush|clrexcp|pc_b64|mqsad_u32|div_scale_f64`)
 	set := newProgram(name).set
 	for op := range isa.NumOps {
 		info := op.Info()

@@ -96,6 +96,8 @@ type Variant struct {
 	Saturate bool
 	// Table is the truth table of v_bitop3.
 	Table uint8
+	// Part is which dword to compute of a result that has four.
+	Part uint8
 	// Signed says which sources of an "iu" dot product are signed.
 	Signed [2]bool
 }
@@ -117,7 +119,7 @@ func Vector(name string, v Variant) Function {
 		return float(stem, f, v)
 	}
 	if t := intNamed(suffix); t.bits != 0 {
-		return Function{Run: integer(stem, t, v.Saturate)}
+		return Function{Run: integer(stem, t, v)}
 	}
 	return Function{}
 }
@@ -143,6 +145,8 @@ func (v Variant) FormatNamed(name string) fp.Format {
 		return fp.FP8NoNegZero
 	case name == "bf8" && noNegZero:
 		return fp.BF8NoNegZero
+	case name == "fp4":
+		return fp.FP4
 	case name == "fp8":
 		return fp.FP8
 	case name == "bf8":

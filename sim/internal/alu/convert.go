@@ -17,6 +17,9 @@ func conversion(name string, v Variant) Function {
 	if k := irregularConversion(name, v); k != nil {
 		return Function{k, ByMode}
 	}
+	if stem == "cvt_scalef32" || stem == "cvt_scalef32_pk" {
+		return Function{Run: scaled(stem != "cvt_scalef32", v.FormatNamed(to), v.FormatNamed(from), typeBits(to), typeBits(from))}
+	}
 	method, ok := strings.CutPrefix(stem, "cvt")
 	if !ok {
 		return Function{}
@@ -77,10 +80,35 @@ func betweenFloats(to, from fp.Format, towardZero bool) converter {
 // toByte encodes x in an 8-bit format, saturating if the mode says so.
 func toByte(f fp.Format, x float64, r fp.Rounding, m Mode) uint64 {
 	limit := f.Decode(f.Largest())
-	if m&HalfOverflow != 0 && !math.IsInf(x, 0) {
+	if f == fp.FP4 && x != x {
+		x = math.Copysign(limit, x)
+	}
+	if f == fp.FP4 || m&HalfOverflow != 0 && (!math.IsInf(x, 0) || f < fp.FP8NoNegZero) {
 		x = min(max(x, -limit), limit)
 	}
 	return f.Encode(x, r)
+}
+
+// scaled converts one or two values between a tiny format and a wider one. The tiny
+// values count in units of the power of two in the last source.
+func scaled(two bool, to, from fp.Format, toBits, fromBits uint8) Kernel {
+	return values(func(a, b, c uint64, m Mode) (result uint64) {
+		if fromBits == 32 { // each has a source of its own
+			a, b = a|b<<32, c
+		}
+		unit := math.Ldexp(1, fp.Single.Exponent(b)-fp.Single.Bias())
+		if fp.Single.Abs(b) >= fp.Single.Inf() {
+			unit = math.NaN()
+		}
+		for i := range uint8(1 + bit(two)) {
+			if x := from.Decode(a >> (i * fromBits) & (1<<fromBits - 1)); toBits <= 8 {
+				result |= toByte(to, x/unit, fp.Nearest, m) << (i * toBits)
+			} else {
+				result |= to.Encode(x*unit, fp.Nearest) << (i * toBits)
+			}
+		}
+		return result
+	})
 }
 
 func wholeNumber(method string, t intType) func(float64) float64 {

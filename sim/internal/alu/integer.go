@@ -7,14 +7,15 @@ import (
 )
 
 // integer returns the operation with the given stem whose sources have type t.
-func integer(stem string, t intType, saturate bool) Kernel {
+func integer(stem string, t intType, v Variant) Kernel {
+	saturate := v.Saturate
 	if cond, ok := cutCompare(stem); ok {
 		return compareIntegers(cond, t)
 	}
 	if k := carrying(stem, t, saturate); k != nil {
 		return k
 	}
-	if k := differences(stem, t, saturate); k != nil {
+	if k := differences(stem, t, v); k != nil {
 		return k
 	}
 	result := t
@@ -150,7 +151,8 @@ func wideMad(t intType, saturate bool) Kernel {
 }
 
 // differences returns the multimedia operations on packed bytes and words.
-func differences(stem string, t intType, saturate bool) Kernel {
+func differences(stem string, t intType, v Variant) Kernel {
+	saturate := v.Saturate
 	finish := func(x uint64) uint32 {
 		if saturate {
 			x = min(x, math.MaxUint32)
@@ -174,6 +176,10 @@ func differences(stem string, t intType, saturate bool) Kernel {
 				result |= sum & 0xffff << (16 * i)
 			}
 			return result
+		})
+	case "mqsad_u32":
+		return values(func(a, b, c uint64, _ Mode) uint64 {
+			return uint64(finish(sumOfDifferences(uint32(a>>(8*v.Part)), uint32(b), t, true) + c))
 		})
 	case "lerp":
 		return dwords(func(a, b, c uint32) (result uint32) {

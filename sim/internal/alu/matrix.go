@@ -55,7 +55,7 @@ func (t Tile) set(c cell, width int, bits uint64, undefined bool) {
 	}
 }
 
-// Matrix is a dense matrix multiply-add with its modifiers.
+// Matrix is a matrix multiply-add with its modifiers.
 type Matrix struct {
 	Shape
 	Variant
@@ -66,10 +66,15 @@ type Matrix struct {
 	AbsC   bool
 	// UpperHalf says where gfx11 keeps a 16-bit C and D.
 	UpperHalf bool
+	// IndexSet chooses among the sets of indices of a sparse A that a register holds.
+	IndexSet int
 }
 
 // Supported reports whether Run knows the operation.
-func (m *Matrix) Supported() bool { return !m.Sparse && m.A != "f8f6f4" }
+func (m *Matrix) Supported() bool {
+	halfEmpty := m.Sparse && m.M*m.K*int(typeBits(m.A))/2 < 32*m.Chip.WaveSize() // A then lies in other lanes than B
+	return m.A != "f8f6f4" && !halfEmpty
+}
 
 // replicated reports whether each 16 lanes hold all of A and B, as on gfx11.
 func (m *Matrix) replicated() bool { return m.WMMA && m.Chip.Gen() == chip.GFX11 }
@@ -148,12 +153,35 @@ func (m *Matrix) read(t Tile, source int, typeName string, c cell) number {
 	return number{f.Decode(bits), undefined}
 }
 
+// expand returns the element that a dense A would have in a cell. Of each four, a lane keeps two, and two bits for each that say which.
+func (m *Matrix) expand(a, indices Tile, dense cell) number {
+	kept := m.K * m.M / m.Chip.WaveSize() / 2
+	for item := dense.item / 4 * 2; item < dense.item/4*2+2; item++ {
+		index, undefined := indices.get(cell{dense.lane, (m.IndexSet*kept + item) % 16}, 2)
+		if undefined {
+			return number{undefined: true}
+		}
+		if int(index) == dense.item%4 {
+			return m.read(a, 0, m.A, cell{dense.lane, item})
+		}
+	}
+	return number{}
+}
+
 // factor returns A or B, indexed by block, row and k. An element whose copies differ is undefined.
-func (m *Matrix) factor(t Tile, source int, typeName string) []number {
+func (m *Matrix) factor(t, indices Tile, source int, typeName string) []number {
 	width := int(typeBits(strings.TrimPrefix(typeName, "x")))
 	elements := make([]number, 0, m.Blocks*m.M*m.K)
 	for n := range cap(elements) {
-		c := m.input(n/m.K/m.M, n/m.K%m.M, n%m.K, width)
+		block, row, k := n/m.K/m.M, n/m.K%m.M, n%m.K
+		c := m.input(block, row, k, width)
+		if m.Sparse && source == 0 {
+			elements = append(elements, m.expand(t, indices, c))
+			continue
+		}
+		if perLane := m.K * m.M / MaxLanes; m.Sparse && !m.WMMA && perLane*width > 128 { // gfx950 has B as two of half the depth
+			c = cell{row + m.M*(k%(m.K/2)/(perLane/2)), k%(perLane/2) + k/(m.K/2)*perLane/2}
+		}
 		c.lane = m.broadcast(source, c.lane)
 		x := m.read(t, source, typeName, c)
 		first, _ := t.get(c, width)
@@ -167,9 +195,9 @@ func (m *Matrix) factor(t Tile, source int, typeName string) []number {
 	return elements
 }
 
-// Run computes d, which must not share storage with the sources.
-func (m *Matrix) Run(d, a, b, c Tile) {
-	rows, columns := m.factor(a, 0, m.A), m.factor(b, 1, m.B)
+// Run computes d, which must not share storage with the sources. Only a sparse A has indices.
+func (m *Matrix) Run(d, a, b, c, indices Tile) {
+	rows, columns := m.factor(a, indices, 0, m.A), m.factor(b, indices, 1, m.B)
 	f := m.FormatNamed(m.D)
 	for n := range m.Blocks * m.M * m.N {
 		block, i, j := n/m.N/m.M, n/m.N%m.M, n%m.N

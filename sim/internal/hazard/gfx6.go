@@ -3,6 +3,7 @@ package hazard
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/wavec/wavec/internal/chip"
 	"github.com/wavec/wavec/internal/gcn/isa"
@@ -101,7 +102,7 @@ func readsM0Early(s *Step, gen chip.Gen) bool {
 	case s.Op == isa.SSendmsg || s.Op == isa.SSendmsghalt || s.Op == isa.STtracedata || s.Flags&isa.GDS != 0:
 		return gen >= chip.GFX8
 	case s.Info.Format == isa.VINTRP:
-		return gen == chip.GFX9
+		return gen == chip.GFX9 && strings.HasSuffix(s.Info.Name, "f32")
 	case s.unit == salu || s.unit == vmem || s.unit == ds:
 		return gen == chip.GFX9 && (s.LoadsToLDS() || isOp(isa.SMovrelsB32, isa.SMovrelsB64, isa.SMovreldB32, isa.SMovreldB64,
 			isa.DsReadAddtidB32, isa.DsWriteAddtidB32)(s))

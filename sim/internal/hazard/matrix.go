@@ -20,7 +20,7 @@ func usesVectors(s *Step) bool { return isOtherVALU(s) || isMemory(s) }
 // accumulator returns the matrix C.
 func accumulator(s *Step) isa.Operand {
 	if s.Shape.Sparse {
-		return s.Dst[0]
+		return s.Src[3]
 	}
 	return s.Src[2]
 }

@@ -80,6 +80,12 @@ func (k *Kernel) bind(s *step) action {
 		return k.bindMatrix(in, s.Shape)
 	case k.forwardsWithinMad(in) && in.Dst[0].Overlaps(in.Src[2]):
 		return k.bindOverlappingMad(in)
+	case in.Op == isa.VDivScaleF64 && k.chip.Gen() == chip.GFX6: // whose flag is unusable
+		run := k.bindOperations(in)
+		return func(w *wave) {
+			run(w)
+			w.setScalar(in.Dst[1], join(undefinedWord, undefinedWord))
+		}
 	case format == isa.VALU || format == isa.VOP3P:
 		if run := k.bindCrossLane(in); run != nil {
 			return run

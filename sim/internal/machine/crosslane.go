@@ -140,6 +140,11 @@ func (k *Kernel) bindCrossLane(in *isa.Inst) action {
 		return func(w *wave) { w.vectorsOf(dst)[0].set(selected(w), w.scalar(src).dword(0)) }
 	case isa.VSwapB32:
 		return func(w *wave) { w.swap(dst, src, 0, 32, 0, 0) }
+	case isa.VSwaprelB32:
+		return func(w *wave) {
+			from, to := w.relativeOffsets("movrelsd_2")
+			w.swap(w.relative(dst, to, true), w.relative(src, from, true), 0, 32, 0, 0)
+		}
 	case isa.VSwapB16:
 		return func(w *wave) { w.swap(dst, src, 0, 16, in.OpSel>>3&1*16, in.OpSel&1*16) }
 	case isa.VPermlane16SwapB32:

@@ -102,6 +102,8 @@ func (v *vectorAccess) formatted(w *wave, c channels) {
 	f, known := texture.FormatCoded(r.format, w.chip.Gen())
 	if !known && r.records != 0 {
 		w.fail(fault.Instruction, "%d is no buffer format of this chip", r.format)
+	} else if !known {
+		f = texture.Format{}
 	}
 	for lanes := w.exec; lanes != 0; lanes &= lanes - 1 {
 		lane := lowest(lanes)

@@ -15,6 +15,9 @@ func (k *Kernel) operations(in *isa.Inst) []operation {
 	if element, ok := strings.CutPrefix(name, "pk_"); ok {
 		return []operation{k.packedHalf(in, element, 0), k.packedHalf(in, element, 1)}
 	}
+	if in.Op == isa.VMqsadU32U8 {
+		return k.quarters(in, name)
+	}
 	if strings.Contains(name, "_mix") {
 		return []operation{k.mixed(in, name)}
 	}
@@ -52,6 +55,18 @@ func (k *Kernel) newOperation(in *isa.Inst, name string) operation {
 		op.dst = destination{Operand: in.Dst[0], dwords: int(info.Dst[0].Size), bits: 32, width: 32}
 	}
 	return op
+}
+
+// quarters returns an operation for each of the four dwords of a sum.
+func (k *Kernel) quarters(in *isa.Inst, name string) (ops []operation) {
+	for part := range isa.Reg(4) {
+		op := k.newOperation(in, name)
+		op.Function = alu.Vector(name, alu.Variant{Chip: k.chip, Saturate: op.clamp, Part: uint8(part)})
+		op.src[2].Operand, op.src[2].dwords = isa.R(in.Src[2].Reg+part, 1), 1
+		op.dst = destination{Operand: isa.R(in.Dst[0].Reg+part, 1), dwords: 1, bits: 32, width: 32}
+		ops = append(ops, op)
+	}
+	return ops
 }
 
 // writeField sends a narrow result to part of its register, and keeps the rest.
@@ -109,6 +124,7 @@ func (k *Kernel) zeroesUpperHalf(op isa.Op) bool {
 	switch op {
 	case isa.VMadF16, isa.VMacF16, isa.VMadakF16, isa.VMadmkF16, isa.VFmaF16, isa.VDivFixupF16,
 		isa.VMadU16, isa.VMadI16, isa.VAddI16, isa.VSubI16, isa.VBitop3B16, isa.VAshrPkI8I32, isa.VAshrPkU8I32,
+		isa.VCvtScalef32F16Fp8, isa.VCvtScalef32F16Bf8,
 		isa.VMin3F16, isa.VMin3I16, isa.VMin3U16, isa.VMax3F16, isa.VMax3I16, isa.VMax3U16, isa.VMed3F16, isa.VMed3I16, isa.VMed3U16:
 		return false
 	}
@@ -130,6 +146,28 @@ func selectBytes(in *isa.Inst, op *operation) {
 	case isa.VCvtSrFp8F32, isa.VCvtSrBf8F32:
 		op.dst.writeField(in.OpSel>>2&3, 8)
 	}
+	if types, ok := strings.CutPrefix(in.Op.String(), "v_cvt_scalef32_"); ok {
+		selectScaled(in, op, types)
+	}
+}
+
+// selectScaled handles mnemonics that end as in pk_fp8_f32. op_sel numbers the bytes or the words of the tiny side.
+func selectScaled(in *isa.Inst, op *operation, types string) {
+	types, two := strings.CutPrefix(types, "pk_")
+	to, from, _ := strings.Cut(types, "_")
+	words := two && to != "fp4" && from != "fp4"
+	widens := from == "fp8" || from == "bf8" || from == "fp4"
+	switch s := &op.src[0]; {
+	case widens && words:
+		s.shift, s.width = 16*(in.OpSel&1), 16
+	case widens:
+		s.shift, s.width = 8*(in.OpSel&3), 8
+	case words:
+		op.dst.writeField(in.OpSel>>3&1, 16)
+	default:
+		op.dst.writeField(in.OpSel>>2&3, 8)
+	}
+	op.format = fp.None
 }
 
 func sdwaField(sel uint32) (shift, width uint8) {
@@ -207,59 +245,4 @@ func (k *Kernel) mixed(in *isa.Inst, name string) operation {
 		op.dst.writeField(uint8(bit(strings.Contains(name, "mixhi"))), 16)
 	}
 	return op
-}
-
-func (k *Kernel) bindMatrix(in *isa.Inst, shape alu.Shape) action {
-	m := &alu.Matrix{Shape: shape, Variant: k.variant(), UpperHalf: in.OpSel&4 != 0, AbsC: in.Src[2].Mods&isa.NegHi != 0}
-	m.Saturate = in.Flags&isa.Clamp != 0
-	for i := range m.Negate {
-		m.Negate[i] = [2]bool{in.Src[i].Mods&isa.Neg != 0, in.Src[i].Mods&isa.NegHi != 0}
-	}
-	m.Negate[2][1], m.Signed = m.Negate[2][0], [2]bool{m.Negate[0][0], m.Negate[1][0]}
-	switch blgp := in.Control.Get(isa.BLGP); {
-	case shape.WMMA:
-	case shape.D != "f64":
-		m.CBSZ, m.ABID, m.BLGP = int(in.Control.Get(isa.CBSZ)), int(in.Control.Get(isa.ABID)), int(blgp)
-	case k.chip.Has(chip.GFX940Insts):
-		for i := range m.Negate {
-			m.Negate[i] = [2]bool{blgp>>i&1 != 0, blgp>>i&1 != 0}
-		}
-	}
-	if !m.Supported() {
-		return nil
-	}
-	return func(w *wave) {
-		size := int(in.Dst[0].Size)
-		d := w.tile(in.Dst[0], size, shape.D)
-		m.Run(d, w.tile(in.Src[0], 0, shape.A), w.tile(in.Src[1], 0, shape.B), w.tile(in.Src[2], size, shape.D))
-		for i := range size { // in every lane, whatever EXEC is
-			for lane := range w.fields.WaveSize {
-				w.vectorsOf(in.Dst[0])[i].set(lane, word{Bits: d.Bits[i][lane], Poison: d.Poison[i][lane]})
-			}
-		}
-	}
-}
-
-// tile returns a copy of a matrix operand. A constant stands for each element of a matrix of the given size.
-func (w *wave) tile(o isa.Operand, size int, typeName string) alu.Tile {
-	size = max(size, int(o.Size), 2)
-	t := alu.Tile{Bits: make([]alu.Lanes, size), Poison: make([]alu.Lanes, size)}
-	constant := o.Bits
-	if strings.HasSuffix(typeName, "f16") {
-		constant = constant & 0xffff * 0x10001
-	}
-	if typeName != "f64" {
-		constant = uint64(uint32(constant)) * (1<<32 | 1)
-	}
-	regs := w.vectorsOf(o)
-	for i := range size {
-		for lane := range alu.MaxLanes {
-			x := value{bits: constant}.dword(i % 2)
-			if i < len(regs) {
-				x = regs[i].at(lane)
-			}
-			t.Bits[i][lane], t.Poison[i][lane] = x.Bits, x.Poison
-		}
-	}
-	return t
 }

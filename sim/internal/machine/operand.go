@@ -19,7 +19,7 @@ type temporaries struct {
 	sources  [3][2]vector
 	refilled [3][2]vector
 	trial    [2]vector
-	results  [2]result
+	results  [4]result
 	operands alu.Operands
 }
 

@@ -192,6 +192,9 @@ func (w *wave) modifyOutput(op *operation, r *result, n int) {
 	f, gfx12 := op.format, w.chip.Gen() >= chip.GFX12
 	flushes := op.Denormals == alu.Flushed || op.Denormals != alu.Kept && w.mode.FlushesOutput(f)
 	scales := op.omod != isa.Mul1 && (gfx12 || w.mode&alu.IEEE == 0 && (flushes || w.mode.FlushesOutput(f)))
+	if w.mode&alu.HalfOverflow != 0 && (f == fp.Half || op.toHalf) {
+		w.fail(fault.Instruction, "the emulator does not implement FP16_OVFL for results in half precision")
+	}
 	if flushes && f == fp.Single && !scales {
 		flushes = hasDenormals(r.value[0].bits[:n])
 	}
