@@ -27,6 +27,8 @@ const (
 	FaultPoison = FaultKind(fault.Poison)
 	// FaultBarrier is a barrier that cannot complete.
 	FaultBarrier = FaultKind(fault.Barrier)
+	// FaultRace is two waves at the same LDS with no barrier between them. See Dispatch.DetectRaces.
+	FaultRace = FaultKind(fault.Race)
 	// FaultSteps is a run past Dispatch.StepLimit.
 	FaultSteps = FaultKind(fault.Steps)
 	// FaultTrap is an s_trap or a halt.

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"runtime"
 	"strings"
 
 	"github.com/wavec/wavec/abi"
@@ -13,11 +14,13 @@ import (
 	"github.com/wavec/wavec/internal/chip"
 	"github.com/wavec/wavec/sim/internal/machine"
 	"github.com/wavec/wavec/sim/internal/memory"
+	"github.com/wavec/wavec/sim/internal/printf"
 )
 
 const (
 	defaultStackSize = 16 << 10
 	defaultStepLimit = 1 << 30
+	printfBufferSize = 1 << 20
 	// kernargPadding is the multiple to which a runtime rounds the kernarg segment up.
 	kernargPadding = 16
 )
@@ -44,11 +47,22 @@ func (d *Device) Launch(ctx context.Context, kernel string, dispatch Dispatch, a
 		}
 		values[i] = bound[i].value
 	}
-	prepared, err := d.prepare(k, dispatch, values)
+	var printed *memory.Region
+	if len(d.object.Printf) > 0 {
+		printed = d.space.Alloc("the printf buffer", printfBufferSize)
+		printed.Write(0, printf.NewBuffer(printfBufferSize))
+		defer d.space.Free(printed)
+	}
+	prepared, err := d.prepare(k, dispatch, values, printed)
 	if err != nil {
 		return Stats{}, err
 	}
-	stats, err := d.run(ctx, k, prepared, cmp.Or(dispatch.StepLimit, defaultStepLimit))
+	stats, err := d.run(ctx, k, prepared, dispatch)
+	if printed != nil { // after a fault too, when it helps most
+		var printErr error
+		stats.Printed, printErr = printf.Text(printed.Data, d.object.Printf)
+		err = cmp.Or(err, printErr)
+	}
 	if err != nil {
 		return stats, err
 	}
@@ -72,14 +86,18 @@ func (d *Device) findKernel(name string) (*codeobj.Kernel, error) {
 }
 
 // prepare packs the arguments and the packet, and checks them against the processor.
-func (d *Device) prepare(k *codeobj.Kernel, dispatch Dispatch, values []abi.Value) (*abi.Dispatch, error) {
+func (d *Device) prepare(k *codeobj.Kernel, dispatch Dispatch, values []abi.Value, printed *memory.Region) (*abi.Dispatch, error) {
+	if dispatch.Trace != nil && dispatch.Trace.Output == nil {
+		return nil, &abi.KernelError{Kernel: k.Name, Reason: "the trace has no Output"}
+	}
 	prepared, err := k.Prepare(abi.Launch{
 		Grid: dispatch.Grid, Group: dispatch.Group, Offset: dispatch.Offset,
 		Dimensions: dispatch.Dimensions, DynamicLDS: int(dispatch.DynamicLDS),
 		Hidden: map[abi.ArgKind]uint64{
-			abi.HiddenQueuePtr:    d.queue,
-			abi.HiddenSharedBase:  machine.SharedAperture >> 32,
-			abi.HiddenPrivateBase: machine.PrivateAperture >> 32,
+			abi.HiddenPrintfBuffer: cmp.Or(printed, &memory.Region{}).Base,
+			abi.HiddenQueuePtr:     d.queue,
+			abi.HiddenSharedBase:   machine.SharedAperture >> 32,
+			abi.HiddenPrivateBase:  machine.PrivateAperture >> 32,
 		},
 	}, values...)
 	if err != nil {
@@ -103,7 +121,7 @@ func (d *Device) prepare(k *codeobj.Kernel, dispatch Dispatch, values []abi.Valu
 	return prepared, nil
 }
 
-func (d *Device) run(ctx context.Context, k *codeobj.Kernel, prepared *abi.Dispatch, stepLimit uint64) (Stats, error) {
+func (d *Device) run(ctx context.Context, k *codeobj.Kernel, prepared *abi.Dispatch, dispatch Dispatch) (Stats, error) {
 	size := len(prepared.Kernarg)
 	kernarg := d.constant("the kernarg segment", prepared.Kernarg, -size&(kernargPadding-1))
 	defer d.space.Free(kernarg)
@@ -116,9 +134,14 @@ func (d *Device) run(ctx context.Context, k *codeobj.Kernel, prepared *abi.Dispa
 		fields := k.RawDescriptor.Decode(d.subtarget)
 		d.kernels[k] = machine.NewKernel((*chip.GCN)(d.subtarget), &d.space, fields, prepared.Packet.Descriptor)
 	}
-	counts, err := d.kernels[k].Run(ctx, machine.Launch{
-		Packet: prepared.Packet, Address: packet.Base, Queue: d.queue, ID: d.launches, StepLimit: stepLimit,
-	})
+	launch := machine.Launch{
+		Packet: prepared.Packet, Address: packet.Base, Queue: d.queue, ID: d.launches, DetectRaces: dispatch.DetectRaces,
+		StepLimit: cmp.Or(dispatch.StepLimit, defaultStepLimit), Workers: cmp.Or(dispatch.Workers, runtime.GOMAXPROCS(0)),
+	}
+	if t := dispatch.Trace; t != nil {
+		launch.Trace = &machine.Trace{Group: t.Group, Item: t.Item, Output: t.Output}
+	}
+	counts, err := d.kernels[k].Run(ctx, launch)
 	d.launches++
 	return statsOf(counts), publicError(err, k.Name)
 }

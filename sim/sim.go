@@ -13,6 +13,7 @@ package sim
 
 import (
 	"fmt"
+	"io"
 
 	"github.com/wavec/wavec/abi"
 	"github.com/wavec/wavec/amdgpu"
@@ -54,6 +55,21 @@ type Dispatch struct {
 	StackSize uint32
 	// StepLimit bounds Stats.WaveInstructions. Zero means 2³⁰.
 	StepLimit uint64
+	// Workers bounds the goroutines that run workgroups. Zero means GOMAXPROCS. The result is
+	// always that of running the workgroups one after another.
+	Workers int
+	// DetectRaces makes it a fault for two waves to touch a byte of LDS with no barrier between them,
+	// unless both read or both are atomic. It knows no other way to synchronise, and takes longer.
+	DetectRaces bool
+	// Trace, if not nil, follows one work-item.
+	Trace *Trace
+}
+
+// Trace writes a line for each instruction that one work-item runs, with the registers that it writes.
+type Trace struct {
+	// Group is the workgroup's ID, and Item the work-item's ID in it.
+	Group, Item Dim
+	Output      io.Writer
 }
 
 // Stats describes a launch.
@@ -64,6 +80,8 @@ type Stats struct {
 	WaveInstructions uint64
 	// Opcodes splits that count by mnemonic.
 	Opcodes map[string]uint64
+	// Printed is the text of the kernel's printf calls, as far as 1 MiB of records holds them.
+	Printed string
 }
 
 // Load returns a device of the processor that the code object names, with the object

@@ -14,6 +14,7 @@ const (
 	Address     Kind = "stray address"
 	Poison      Kind = "undefined value"
 	Barrier     Kind = "barrier"
+	Race        Kind = "race in LDS"
 	Steps       Kind = "step limit"
 	Trap        Kind = "trap"
 )

@@ -32,6 +32,9 @@ func (w *wave) global(lane int, address uint64, size int, writes bool) place {
 	if writes && r.ReadOnly {
 		w.failAt(lane, address, fault.Address, "a store to %#x, in %s, which is read-only", address, r.Name)
 	}
+	if w.claims != nil {
+		w.claim(r, int(address-r.Base), size, writes)
+	}
 	return place{r, int(address - r.Base)}
 }
 
@@ -63,6 +66,9 @@ func (w *wave) local(lane int, address uint32, size int, writes bool) place {
 		if address < t.end && t.start < address+uint32(size) && !w.board.Done(t.ticket) && !w.current.LoadsToLDS() {
 			w.failAt(lane, uint64(address), fault.Wait, "a load to LDS address %#x may be outstanding; it needs %s", address, w.board.Remedy(t.ticket))
 		}
+	}
+	if w.ldsHistory != nil {
+		w.detectRaces(lane, address, size, writes)
 	}
 	return place{w.lds, int(address)}
 }

@@ -117,7 +117,10 @@ func (k *Kernel) bindMessage(s *step, in *isa.Inst) action {
 }
 
 // clock is every timer's value: one tick for each instruction of the launch.
-func (w *wave) clock() uint64 { return w.counts.Steps }
+func (w *wave) clock() uint64 {
+	w.needOrder()
+	return w.counts.Steps
+}
 
 // issue counts an operation that will write dst.
 func (w *wave) issue(s inflight.Stream, dst isa.Operand) inflight.Ticket {

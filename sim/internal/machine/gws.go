@@ -14,7 +14,7 @@ type globalShare struct {
 }
 
 func (d *dispatch) globalShare() *globalShare {
-	if d.gds == nil {
+	if d.needOrder(); d.gds == nil {
 		d.gds = &globalShare{data: memory.NewRegion("GDS", gdsSize)}
 	}
 	return d.gds

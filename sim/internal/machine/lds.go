@@ -61,7 +61,7 @@ func (k *Kernel) bindLDS(in *isa.Inst) action {
 
 // plainLDS returns the LDS if no check can object to a load from this range of it, and else nil.
 func (w *wave) plainLDS(address uint64, size int) *memory.Region {
-	if !w.lds.Holds(address, size) || len(w.toLDS) > 0 || w.chip.Has(chip.LDSNeedsM0) && address+uint64(size) > uint64(w.m0()) {
+	if !w.lds.Holds(address, size) || len(w.toLDS) > 0 || w.DetectRaces || w.chip.Has(chip.LDSNeedsM0) && address+uint64(size) > uint64(w.m0()) {
 		return nil
 	}
 	return w.lds

@@ -13,6 +13,8 @@ package machine
 import (
 	"context"
 	"fmt"
+	"math"
+	"math/bits"
 
 	"github.com/wavec/wavec/abi"
 	"github.com/wavec/wavec/internal/chip"
@@ -57,6 +59,9 @@ type Launch struct {
 	abi.Packet
 	Address, Queue, ID uint64 // of the packet
 	StepLimit          uint64
+	Workers            int
+	DetectRaces        bool
+	Trace              *Trace
 
 	shader *Shader
 }
@@ -77,17 +82,22 @@ type Fault struct {
 
 func (f *Fault) Error() string { return fmt.Sprintf("%s: %s", f.Kind, f.Detail) }
 
-// dispatch is the state of one launch. Its workgroups run one after another.
+// dispatch runs workgroups of a launch, one after another.
 type dispatch struct {
 	*Kernel
 	Launch
 	counts Counts
+	groups [3]uint64
+	// While workgroups run in parallel, these are their claims on memory, and the mark of this one.
+	claims claims
+	mark   uint32
 
 	waves      []*wave
 	group      [3]uint32
 	shape      [3]uint32 // of this group, which may be partial
 	lds        *memory.Region
 	gds        *globalShare
+	ldsHistory []byteHistory // only to detect races
 	barrier    barrier
 	stores     storeLog
 	lastRegion *memory.Region
@@ -98,35 +108,59 @@ type dispatch struct {
 // quantum is how many instructions a wave runs before the next gets its turn.
 const quantum = 4096
 
-// Run runs a launch to its end. Its error is a *Fault or that of ctx.
-func (k *Kernel) Run(ctx context.Context, l Launch) (counts Counts, err error) {
+func (k *Kernel) newDispatch(l Launch) *dispatch {
 	d := &dispatch{Kernel: k, Launch: l, lds: memory.NewRegion("LDS", int(l.LDS))}
+	for dim, size := range l.Group {
+		d.groups[dim] = uint64(l.Grid[dim]-1)/uint64(size) + 1
+	}
+	if l.DetectRaces {
+		d.ldsHistory = make([]byteHistory, l.LDS)
+	}
+	return d
+}
+
+// Run runs a launch to its end. Its error is a *Fault, that of ctx, or that of the trace's output.
+func (k *Kernel) Run(ctx context.Context, l Launch) (counts Counts, err error) {
+	d := k.newDispatch(l)
+	d.counts.Opcodes = map[string]uint64{}
+	overflow, total := bits.Mul64(d.groups[0]*d.groups[1], d.groups[2])
+	if overflow != 0 { // the step limit comes long before
+		total = math.MaxUint64
+	}
+	mayShare := l.Workers > 1 && l.Trace == nil && total <= maxGroups
+	for n := uint64(0); n < total && err == nil; n++ {
+		// The rest must be worth decoding the code again for.
+		if mayShare && d.counts.Steps >= warmUp && total-n > max(n, 1) {
+			if mayShare = false; d.tryParallel(ctx, n, total) {
+				break
+			}
+		}
+		err = d.tryGroup(ctx, n)
+	}
+	k.takeOpcodeCounts(d.counts.Opcodes)
+	return d.counts, err
+}
+
+// stopError carries an error that is no fault of the kernel's up to tryGroup.
+type stopError struct{ error }
+
+// tryGroup runs the nth workgroup, and turns the panics by which its waves stop into an error.
+func (d *dispatch) tryGroup(ctx context.Context, n uint64) (err error) {
 	defer func() {
 		switch p := recover().(type) {
 		case nil:
 		case *Fault:
 			err = p
+		case stopError:
+			err = p.error
 		default:
 			err = fmt.Errorf("internal error in the emulator: %v", p)
 		}
-		counts = d.counts
-		counts.Opcodes = k.takeOpcodeCounts()
 	}()
-	groups := func(dim int) uint32 { return (l.Grid[dim]-1)/l.Group[dim] + 1 }
-	for z := range groups(2) {
-		for y := range groups(1) {
-			for x := range groups(0) {
-				if err := d.runGroup(ctx, [3]uint32{x, y, z}); err != nil {
-					return counts, err
-				}
-			}
-		}
-	}
-	return counts, nil
+	return d.runGroup(ctx, [3]uint32{uint32(n % d.groups[0]), uint32(n / d.groups[0] % d.groups[1]), uint32(n / d.groups[0] / d.groups[1])})
 }
 
-func (k *Kernel) takeOpcodeCounts() map[string]uint64 {
-	counts := map[string]uint64{}
+func (k *Kernel) takeOpcodeCounts(counts map[string]uint64) {
 	for _, s := range k.steps {
 		if s.count == 0 {
 			continue
@@ -137,7 +171,6 @@ func (k *Kernel) takeOpcodeCounts() map[string]uint64 {
 		}
 		s.count = 0
 	}
-	return counts
 }
 
 func (d *dispatch) runGroup(ctx context.Context, id [3]uint32) error {
@@ -190,7 +223,11 @@ func (w *wave) run() {
 		if v := w.recent.Check(&s.Step); v != nil {
 			w.fail(v.Kind, "%s", v.Detail)
 		}
-		s.run(w)
+		if w.traced != noLane {
+			w.runTraced(s)
+		} else {
+			s.run(w)
+		}
 	}
 }
 

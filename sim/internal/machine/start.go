@@ -42,6 +42,7 @@ func (d *dispatch) startGroup(id [3]uint32) []*wave {
 		d.waves = append(d.waves, &wave{dispatch: d, index: len(d.waves), vectors: make([]vector, d.limits.slots())})
 	}
 	d.lds.Undefine(0, len(d.lds.Data))
+	clear(d.ldsHistory)
 	d.barrier = barrier{members: count}
 	d.stores.startGroup()
 	for i, w := range d.waves[:count] {
@@ -53,7 +54,7 @@ func (d *dispatch) startGroup(id [3]uint32) []*wave {
 
 func (w *wave) start(lanes int) {
 	w.current, w.ended, w.signaled, w.awaits, w.toLDS = nil, false, 0, 0, nil
-	w.stamp = w.stores.newStamp()
+	w.stamp, w.traced = w.stores.newStamp(), w.tracedLane()
 	w.board.Reset(w.counters)
 	w.recent.Reset(w.hazards)
 	for i := range w.scalars {

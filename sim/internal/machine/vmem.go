@@ -130,7 +130,7 @@ func (v *vectorAccess) global(w *wave) {
 		regs := w.addressLanes(v.in.Src[0])
 		base := w.defined(v.in.Src[2], "base address") + uint64(int64(v.in.Imm))
 		stride := 4 * bit(v.byLane)
-		if !w.loadAll(v.access, regs, base, w.space.Find) {
+		if !w.loadAll(v.access, regs, base, w.unclaimed) {
 			v.forLanes(w, func(lane int) place {
 				return w.global(lane, base+laneAddress(regs, lane)+uint64(lane)*stride, v.size, v.writes)
 			})
@@ -180,7 +180,7 @@ func (v *vectorAccess) flat(w *wave) {
 		reachesMemory = true
 		return w.global(lane, address, v.size, v.writes)
 	}
-	if !w.loadAll(v.access, regs, uint64(int64(v.in.Imm)), w.space.Find) {
+	if !w.loadAll(v.access, regs, uint64(int64(v.in.Imm)), w.unclaimed) {
 		v.forLanes(w, locate)
 	}
 	// The access counts on both counters. Before gfx10, it keeps its order on a counter only if all of it goes that way.

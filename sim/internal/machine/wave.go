@@ -95,7 +95,8 @@ func span(m alu.LaneMask) int { return bits.Len64(uint64(m)) }
 // wave is one wavefront.
 type wave struct {
 	*dispatch
-	index int // within the workgroup
+	index  int // within the workgroup
+	traced int // a lane, or noLane
 
 	current, next *step
 	ended, yields bool

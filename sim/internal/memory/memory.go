@@ -153,6 +153,19 @@ func (r *Region) Write(off int, data []byte) {
 	}
 }
 
+// Snapshot returns a function that puts the contents back as they are now. From
+// here on, goroutines may store to different bytes of the region at once.
+func (r *Region) Snapshot() (restore func()) {
+	if r.poison == nil {
+		r.poison = make([]byte, len(r.Data))
+	}
+	data, poison := slices.Clone(r.Data), slices.Clone(r.poison)
+	return func() {
+		copy(r.Data, data)
+		copy(r.poison, poison)
+	}
+}
+
 // FirstPoison returns the offset of the first undefined byte among n at off, or -1.
 func (r *Region) FirstPoison(off, n int) int {
 	if r.poison == nil {
