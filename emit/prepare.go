@@ -23,7 +23,7 @@ func (u *unit) errorIn(f *function, format string, args ...any) *ssa.Error {
 func (u *unit) prepare(f *function, index int) error {
 	source := f.global.Func
 	f.selection = isel.Config{
-		Module: u.module, Linker: u, Version: u.Version, HSA: u.target.OS() == amdgpu.AMDHSA,
+		Module: u.module, Linker: u, FewMasks: u.switches.MinRegisters, Version: u.Version, HSA: u.target.OS() == amdgpu.AMDHSA,
 		Conv: source.Conv, Kernel: source.Conv == ssa.Kernel, Float: floatMode(source.Attrs),
 	}
 	if index > 0 && u.funcs[index-1].global.Func.Attrs.Features == source.Attrs.Features {

@@ -36,7 +36,7 @@ type Loop struct {
 	Splits bool
 
 	header, latch, preheader ssa.Block
-	exit                     Place // the target of its exits, if they all agree
+	exit                     Place // the farthest target of its exits
 	manyExits                bool
 	carried                  waitList // the exits at which lanes of earlier iterations wait
 }
@@ -74,7 +74,11 @@ type Node struct {
 	// Next is where the wave goes if no lane turns out to be waiting.
 	Next Place
 
+	// Depth is how many places may have waiting lanes while this block runs.
+	Depth int32
+
 	waiting waitList
+	cell    waitList // the latest list that starts with this place
 }
 
 // Level says how much a value may vary within a wave, and so where it can live.

@@ -144,7 +144,7 @@ func (g *Graph) link() {
 func (g *Graph) noteExit(from LoopID, to Place) {
 	for l := &g.Loops[from]; !l.Contains(to) && to != End; l = &g.Loops[l.Parent] {
 		l.manyExits = l.manyExits || l.exit != 0 && l.exit != to
-		l.exit = to
+		l.exit = max(l.exit, to)
 	}
 }
 

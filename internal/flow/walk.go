@@ -22,6 +22,7 @@ type waitList int32
 type waitCell struct {
 	place Place
 	rest  waitList
+	size  int32
 }
 
 // patientSweeps is how often the function is swept before the phis of loop
@@ -121,7 +122,7 @@ func (g *Graph) route(p Place) {
 	if g.lists[waiting].place == p {
 		waiting = g.lists[waiting].rest
 	}
-	n.Next = g.lists[waiting].place
+	n.Next, n.Depth = g.lists[waiting].place, g.lists[waiting].size
 	if n.Waits && !n.Closes {
 		g.arrive(n.Next, waiting)
 	}
@@ -175,7 +176,8 @@ func (g *Graph) wait(p Place, waiting waitList) waitList {
 		return waiting
 	}
 	g.Nodes[p].Waits, g.anyWaits = true, true
-	return g.union(waiting, g.cons(p, 0))
+	g.lists = append(g.lists, waitCell{p, 0, 1})
+	return g.union(waiting, waitList(len(g.lists)-1))
 }
 
 func (g *Graph) arrive(p Place, waiting waitList) {
@@ -184,9 +186,14 @@ func (g *Graph) arrive(p Place, waiting waitList) {
 	}
 }
 
+// cons gives the same list as in the last sweep where it can, so that comparing the two takes one step.
 func (g *Graph) cons(p Place, rest waitList) waitList {
-	g.lists = append(g.lists, waitCell{p, rest})
-	return waitList(len(g.lists) - 1)
+	cell := &g.Nodes[p].cell
+	if *cell == 0 || g.lists[*cell].rest != rest {
+		*cell = waitList(len(g.lists))
+		g.lists = append(g.lists, waitCell{p, rest, g.lists[rest].size + 1})
+	}
+	return *cell
 }
 
 // union returns a itself if b adds nothing to it.
@@ -218,7 +225,7 @@ func (g *Graph) union(a, b waitList) waitList {
 
 // CarriedExits appends the places at which lanes that have left a loop wait while it goes on.
 func (g *Graph) CarriedExits(places []Place, l *Loop) []Place {
-	for list := l.carried; list != 0; list = g.lists[list].rest {
+	for list := l.carried; g.lists[list].place <= l.exit; list = g.lists[list].rest {
 		p := g.lists[list].place
 		for _, from := range g.cfg.Preds(g.Nodes[p].Block) {
 			if l.Contains(g.placeOf[from]) {

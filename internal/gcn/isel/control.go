@@ -24,7 +24,7 @@ func (s *Selector) enter(p flow.Place) {
 	s.block().WavePreds = s.join(edges, header)
 	s.mergeVariables(edges)
 	if n.Waits && !n.Closes {
-		s.setExec(s.mask.mov, s.lookup(s.vars, waitingKey(p)))
+		s.setExec(s.mask.mov, s.waitingAt(p))
 		skip, stay := s.terminate(isa.SCbranchExecz)
 		s.forget(p)
 		skip.vars = s.vars
@@ -38,10 +38,16 @@ func (s *Selector) enter(p flow.Place) {
 	if header {
 		t.block, t.carried = s.current, s.carryVariables(loop)
 	}
-	if n.Waits && n.Closes {
+	switch {
+	case n.Waits && n.Closes && s.byTicket(n):
+		s.setExec(s.mask.mov, s.waitingAt(p))
+	case n.Waits && n.Closes:
 		s.setExec(s.mask.mov, s.target(n.Parent).saved)
 	}
 	s.beginLanes()
+	if n.Waits && s.byTicket(n) {
+		s.setTicket(zero)
+	}
 }
 
 func (s *Selector) setExec(op isa.Op, sources ...mir.Operand) {

@@ -126,6 +126,7 @@ func (s *Selector) enterFunction() {
 		s.addHelpers()
 	}
 	s.beginLanes()
+	s.prepareTickets()
 	s.receiveStackArgs()
 	s.hoistAddresses()
 }

@@ -34,6 +34,8 @@ type Config struct {
 	// OneWave says that a workgroup is a single wave, which needs no barrier.
 	OneWave bool
 
+	// FewMasks makes nearly all waiting lanes hold tickets, for tests.
+	FewMasks bool
 	// HasEpilog says that a shader has a result, and runs on into code that its driver appends.
 	HasEpilog bool
 	// BufferPointer says that s[0:1] holds what llvm.amdgcn.implicit.buffer.ptr gives.
@@ -82,6 +84,7 @@ type Selector struct {
 	memoryState
 	shaderState
 	quadState
+	ticketState
 }
 
 // Select fills s.Out with the code of f, whose control flow it may reshape.

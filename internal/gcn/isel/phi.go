@@ -67,14 +67,16 @@ func (s *Selector) hasVariables(e flow.Edge) bool {
 			return true
 		}
 	}
-	return !n.Closes
+	return !n.Closes || s.byTicket(n)
 }
 
 // recordLanes adds the lanes that take an edge to the variables of its target.
 // phiSources has made their operands ready.
 func (s *Selector) recordLanes(e flow.Edge, lanes mir.Operand) {
 	n := &s.graph.Nodes[e.To]
-	if !n.Closes {
+	if s.byTicket(n) {
+		s.giveTickets(e.To, lanes)
+	} else if !n.Closes {
 		s.include(waitingKey(e.To), lanes)
 	}
 	for phi := range s.phis(n) {

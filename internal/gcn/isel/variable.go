@@ -146,7 +146,7 @@ func (s *Selector) carryVariables(l *flow.Loop) (carried varList) {
 	s.exits = s.graph.CarriedExits(s.exits[:0], l)
 	for _, p := range s.exits {
 		n := &s.graph.Nodes[p]
-		if !n.Closes {
+		if !n.Closes && !s.byTicket(n) {
 			carry(waitingKey(p))
 		}
 		for phi := range s.phis(n) {

@@ -30,9 +30,10 @@ type strictRegion struct {
 func (s *Selector) wholeWaveReg(i int) mir.Operand {
 	const afterInputs, afterArguments = 4, 32
 	reserved := &s.Out.WholeWave
+	i += s.reservedForTickets
 	if reserved.Kind == mir.None {
 		first := max(afterInputs, s.Out.Shader.InputVGPRs, len(s.resultSlots))
-		if slices.ContainsFunc(s.f.Insts, func(in ssa.Inst) bool { return in.Op == ssa.Call }) {
+		if s.hasCalls() {
 			first = max(first, afterArguments)
 		}
 		*reserved = mir.Phys(isa.VGPR((first+1)&^1), 0)
@@ -46,6 +47,10 @@ func (s *Selector) wholeWaveReg(i int) mir.Operand {
 	}
 	reserved.Size = max(reserved.Size, uint8(i+1))
 	return mir.Phys(reserved.Reg+isa.Reg(i), 1)
+}
+
+func (s *Selector) hasCalls() bool {
+	return slices.ContainsFunc(s.f.Insts, func(in ssa.Inst) bool { return in.Op == ssa.Call })
 }
 
 func (s *Selector) strictMode(kind ssa.Intrinsic) {
@@ -94,7 +99,7 @@ func (s *Selector) strictMode(kind ssa.Intrinsic) {
 
 // gatherStrict lists the instructions that compute v, and copies the active lanes of their inputs.
 func (s *Selector) gatherStrict(r *strictRegion, v ssa.Value) {
-	op := s.f.Insts[v].Op
+	op, kind := s.f.Insts[v].Op, ssa.Intrinsic(s.f.Insts[v].Aux)
 	parts := s.parts(v)
 	if _, seen := r.before[v]; seen || s.classOf(parts) == mir.SGPR && !s.divergent(v) && !s.setsInactive(v) && !op.Is(ssa.Convergent) {
 		return
@@ -110,7 +115,9 @@ func (s *Selector) gatherStrict(r *strictRegion, v ssa.Value) {
 		s.gatherStrict(r, s.f.Arg(v, 1))
 		s.copyStrictInput(v, parts)
 		r.nodes = append(r.nodes, v)
-	case op.Is(ssa.Floating|ssa.Reads|ssa.Writes) || op == ssa.Phi || op == ssa.LeaveLoop || op == ssa.WorkItemID:
+	case op == ssa.MachineLanes && kind >= ssa.IntrInterpInregP10 && kind < ssa.IntrLDSParamLoad:
+		s.fail("%s cannot stand in the operand of %s", s.describe(v), s.describe(s.v))
+	case op == ssa.MachineLanes && kind == ssa.IntrLDSParamLoad, op.Is(ssa.Floating|ssa.Reads|ssa.Writes) || op == ssa.Phi || op == ssa.LeaveLoop || op == ssa.WorkItemID:
 		if s.f.Type(v) != ssa.I1 {
 			s.copyStrictInput(v, parts)
 		}
