@@ -343,8 +343,6 @@ func (h *Pass) afterLateSGPRs(in *isa.Inst, info *isa.Info, reads, writes sgprs)
 		e.valuWrites = e.valuWrites.or(writes.and(e.valuReads))
 	case f.IsSALU():
 		e.saluWrites = e.saluWrites.or(writes.and(e.valuReads))
-	case !masksOnly && (f == isa.SMEM || f.IsVMEM() && !f.IsFlat()):
-		e.saluWrites, e.valuWrites = sgprs{}, sgprs{}
 	}
 }
 

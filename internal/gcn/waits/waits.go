@@ -16,6 +16,7 @@ import (
 	"github.com/wavec/wavec/internal/chip"
 	"github.com/wavec/wavec/internal/gcn/code"
 	"github.com/wavec/wavec/internal/gcn/isa"
+	"github.com/wavec/wavec/internal/scratch"
 )
 
 // Pass keeps its storage between programs. The zero value is ready.
@@ -25,6 +26,8 @@ type Pass struct {
 	solver code.Solver
 	editor code.Editor
 	tops   []state // of each block
+
+	loopEnds []code.BlockID // for the head of a loop, the last block that branches back to it
 
 	now     state
 	claimed code.RegSet // the registers of now's claims
@@ -43,8 +46,11 @@ func (w *Pass) Run(p *code.Program, c *chip.GCN) {
 	for len(w.tops) < len(p.Blocks) {
 		w.tops = append(w.tops, state{})
 	}
-	for i := range p.Blocks {
-		w.tops[i].copyFrom(&state{})
+	w.loopEnds = scratch.Zeroed(w.loopEnds, len(p.Blocks))
+	for i, b := range p.Blocks {
+		if w.tops[i].copyFrom(&state{}); b.Branch != 0 && int(b.Taken) <= i {
+			w.loopEnds[b.Taken] = code.BlockID(i)
+		}
 	}
 	w.editor.Reset(p)
 	w.solver.Solve(p, w)
@@ -74,6 +80,9 @@ func (w *Pass) Walk(b code.BlockID) {
 			w.step(at, in)
 		}
 	}
+	if len(w.now.claims) > 0 && int(b+1) < len(w.loopEnds) && w.loopEnds[b+1] != 0 && block.Branch != 0 && w.p.Exit(b) != isa.SBranch {
+		w.beforeLoop(b + 1)
+	}
 	if block.Branch == isa.SCbranchVccz || block.Branch == isa.SCbranchVccnz {
 		w.branchOnVCC(block.End)
 	} else if block.Branch == isa.SCbranchExecz || block.Branch == isa.SCbranchExecnz {
@@ -83,6 +92,32 @@ func (w *Pass) Walk(b code.BlockID) {
 		w.leave()
 	}
 	w.flush(block.End)
+}
+
+// loopWindow bounds how much of a loop beforeLoop looks at.
+const loopWindow = 256
+
+// beforeLoop waits for the results that a loop only reads. Otherwise their wait
+// would stand in the loop, and hold up each iteration's own memory operations.
+func (w *Pass) beforeLoop(head code.BlockID) {
+	var read, written code.RegSet
+	first := w.p.Blocks[head].First
+	for at := first; at < min(w.p.Blocks[w.loopEnds[head]].End, first+loopWindow); at++ {
+		w.touched.Find(w.set, &w.p.Insts[at])
+		for _, r := range w.touched.Reads {
+			read.Add(r)
+		}
+		if format := w.p.Insts[at].Op.Info().Format; !format.IsSALU() && !format.IsVALU() {
+			for _, r := range w.touched.Writes {
+				written.Add(r)
+			}
+		}
+	}
+	for _, c := range w.now.claims {
+		if regs := []code.Regs{c.regs}; read.HasAny(regs) && !written.HasAny(regs) && !c.queue.readsLate() {
+			w.require(c.queue, c.age)
+		}
+	}
 }
 
 func (w *Pass) findClaimed() {
@@ -273,9 +308,7 @@ func (w *Pass) recordVector(in *isa.Inst, info *isa.Info) {
 		results = append(results, ldsContents())
 	}
 	w.issue(q, results)
-	if info.Format == isa.FLAT && q.ordered() {
-		w.issue(lds, results)
-	} else if info.Format == isa.FLAT {
+	if info.Format == isa.FLAT {
 		w.issue(flatLDS, results)
 	}
 	if w.chip.Gen() == chip.GFX6 && info.Has(isa.Store) {
