@@ -109,6 +109,16 @@ func wrapping(name string) Kernel {
 		return func(o *Operands) { each32(o, func(a, b, _ uint32) uint32 { return a - b }) }
 	case "mul_lo_u32", "mul_lo_i32":
 		return func(o *Operands) { each32(o, func(a, b, _ uint32) uint32 { return a * b }) }
+	case "mul_hi_u32":
+		return func(o *Operands) {
+			each32(o, func(a, b, _ uint32) uint32 { return uint32(uint64(a) * uint64(b) >> 32) })
+		}
+	case "mul_u32_u24", "mad_u32_u24":
+		return func(o *Operands) { each32(o, func(a, b, c uint32) uint32 { return a&0xffffff*(b&0xffffff) + c }) }
+	case "min_i32":
+		return func(o *Operands) { each32(o, func(a, b, _ uint32) uint32 { return uint32(min(int32(a), int32(b))) }) }
+	case "max_i32":
+		return func(o *Operands) { each32(o, func(a, b, _ uint32) uint32 { return uint32(max(int32(a), int32(b))) }) }
 	case "xad_u32":
 		return func(o *Operands) { each32(o, func(a, b, c uint32) uint32 { return (a ^ b) + c }) }
 	}

@@ -85,7 +85,7 @@ func hostDouble(stem string) Kernel {
 	case "mul":
 		f = func(a, b, _ float64) float64 { return a * b }
 	case "fma", "fmac":
-		f = math.FMA
+		f = func(a, b, c float64) float64 { return math.FMA(a, b, c) } // as a value, math.FMA is done in software
 	default:
 		return nil
 	}

@@ -91,21 +91,20 @@ func unitOf(f isa.Format) unit {
 }
 
 // Prepare analyses an instruction once, however often it runs.
-func (r *Rules) Prepare(in *code.Inst) Step {
-	s := Step{Inst: in, waitStates: 1, reads: scalars(in.Reads...), writes: scalars(in.Writes...), unit: unitOf(in.Info.Format)}
+func (r *Rules) Prepare(s *Step, in *code.Inst) {
+	*s = Step{Inst: in, waitStates: 1, reads: scalars(in.Reads...), writes: scalars(in.Writes...), unit: unitOf(in.Info.Format)}
 	s.waits, _ = inflight.Waits(&in.Inst, r.chip.Gen())
 	if in.Op == isa.SNop {
 		s.waitStates += uint64(in.Imm) & longestNop(r.chip)
 	}
 	for i := range r.gaps {
-		if r.gaps[i].first(&s) {
+		if r.gaps[i].first(s) {
 			s.starts |= 1 << i
 		}
-		if r.gaps[i].second(&s) {
+		if r.gaps[i].second(s) {
 			s.ends |= 1 << i
 		}
 	}
-	return s
 }
 
 // longestNop returns the bits of s_nop's operand that count.

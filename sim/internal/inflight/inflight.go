@@ -8,7 +8,6 @@ package inflight
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/wavec/wavec/internal/chip"
 	"github.com/wavec/wavec/internal/gcn/isa"
@@ -24,20 +23,19 @@ type Ticket struct {
 // claim is what outstanding operations have to do with a register.
 type claim struct {
 	writers [2]Ticket // a flat load may have two
-	pc      uint64
+	pc      uint32
 }
 
 // Registers is a set of registers.
 type Registers [isa.NumRegs / 64]uint64
 
-// RegistersOf returns the registers of some operands.
-func RegistersOf(lists ...[]isa.Operand) (set Registers) {
-	for _, o := range slices.Concat(lists...) {
+// Add includes the registers of some operands.
+func (set *Registers) Add(operands ...isa.Operand) {
+	for _, o := range operands {
 		for r := o.Reg; r < o.Reg+isa.Reg(o.Size); r++ {
 			set[r/64] |= 1 << (r % 64)
 		}
 	}
-	return set
 }
 
 // Board is the state of one wave.
@@ -46,7 +44,7 @@ type Board struct {
 	issued, done [numStreams]uint32
 	// claimed holds the registers whose claims may be live.
 	claimed Registers
-	claims  [isa.NumRegs]claim
+	claims  []claim // by register, as far as any has had one
 }
 
 // Reset starts a wave.
@@ -88,10 +86,14 @@ func (b *Board) Done(t Ticket) bool { return t.serial <= b.done[t.stream] }
 
 // Claim records that the operations of the instruction at pc will write regs, or in some streams read them.
 func (b *Board) Claim(regs isa.Operand, pc uint64, first, second Ticket) {
-	for r := regs.Reg; r < regs.Reg+isa.Reg(regs.Size); r++ {
-		b.claims[r] = claim{[2]Ticket{first, second}, pc}
-		b.claimed[r/64] |= 1 << (r % 64)
+	end := int(regs.Reg) + int(regs.Size)
+	if end > len(b.claims) {
+		b.claims = append(b.claims, make([]claim, max(end, int(isa.VGPR(32)))-len(b.claims))...)
 	}
+	for r := int(regs.Reg); r < end; r++ {
+		b.claims[r] = claim{[2]Ticket{first, second}, uint32(pc)}
+	}
+	b.claimed.Add(regs)
 }
 
 // Touches reports whether any of the registers needs a Check.

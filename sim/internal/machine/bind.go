@@ -2,6 +2,7 @@ package machine
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/wavec/wavec/abi"
 	"github.com/wavec/wavec/internal/chip"
@@ -20,6 +21,7 @@ func nothing(*wave) {}
 // step is an instruction that is ready to run.
 type step struct {
 	hazard.Step
+	decoded   code.Inst
 	address   uint64
 	run       action
 	next      *step // the following instruction, once a wave has gone there
@@ -32,7 +34,9 @@ type step struct {
 // fetch returns the instruction that runs at an address, where a part of a shader may end.
 func (w *wave) fetch(address uint64) *step {
 	if address = w.shader.seam(address); address == finished {
-		return &step{Step: w.hazards.Prepare(&code.Inst{Info: isa.Op(0).Info()}), run: (*wave).returnFromShader}
+		s := &step{decoded: code.Inst{Info: isa.Op(0).Info()}, run: (*wave).returnFromShader}
+		w.hazards.Prepare(&s.Step, &s.decoded)
+		return s
 	}
 	return w.stepAt(address)
 }
@@ -45,8 +49,12 @@ func (w *wave) stepAt(address uint64) *step {
 	if region == nil || !region.Executable || address%4 != 0 {
 		w.failAt(0, address, fault.Address, "execution continues at %#x, where there is no instruction", address)
 	}
-	in, err := code.Decode(w.set, region.Data[address-region.Base:], address-region.Origin)
-	s := &step{Step: w.hazards.Prepare(in), address: address, registers: inflight.RegistersOf(in.Reads, in.Writes)}
+	s := &step{address: address}
+	in := &s.decoded
+	err := in.Decode(w.set, region.Data[address-region.Base:], address-region.Origin)
+	w.hazards.Prepare(&s.Step, in)
+	s.registers.Add(in.Reads...)
+	s.registers.Add(in.Writes...)
 	previous := w.current
 	w.current = s // for a fault to name
 	if err != nil {
@@ -67,7 +75,7 @@ func (w *wave) stepAt(address uint64) *step {
 
 // bind returns what the instruction does, or nil if that is not known.
 func (k *Kernel) bind(s *step) action {
-	in := k.resolve(s.Inst.Inst)
+	in := k.resolve(&s.decoded.Inst)
 	switch format := s.Info.Format; {
 	case format.IsSALU():
 		if run := k.bindControl(s, in); run != nil {
@@ -75,9 +83,9 @@ func (k *Kernel) bind(s *step) action {
 		}
 		return k.bindScalar(in)
 	case s.Second != nil:
-		return k.bindOperations(in, k.resolve(*s.Second))
+		return k.bindOperations(in, k.resolve(s.Second))
 	case s.Info.Has(isa.Matrix):
-		return k.bindMatrix(in, s.Shape)
+		return k.bindMatrix(in, *s.Shape)
 	case k.forwardsWithinMad(in) && in.Dst[0].Overlaps(in.Src[2]):
 		return k.bindOverlappingMad(in)
 	case in.Op == isa.VDivScaleF64 && k.chip.Gen() == chip.GFX6: // whose flag is unusable
@@ -116,7 +124,12 @@ func (k *Kernel) bind(s *step) action {
 }
 
 // resolve replaces the registers whose value is fixed by constants, and drops writes to null.
-func (k *Kernel) resolve(in isa.Inst) *isa.Inst {
+func (k *Kernel) resolve(original *isa.Inst) *isa.Inst {
+	isSpecial := func(o isa.Operand) bool { return o.IsScalar() && (o.Reg == isa.Null || o.Reg >= isa.SharedBase) }
+	if !slices.ContainsFunc(original.Dst[:], isSpecial) && !slices.ContainsFunc(original.Src[:], isSpecial) {
+		return original
+	}
+	in := *original
 	for i, o := range in.Dst {
 		if o.IsReg() && o.Reg == isa.Null {
 			in.Dst[i] = isa.Operand{}
@@ -172,7 +185,7 @@ func (k *Kernel) erratum(in *code.Inst) string {
 		return "a branch offset of 0x3f hangs this chip"
 	case k.forwardsWithinMad(&in.Inst) && (clobbers(2) || in.Src[2].IsReg() && dst.Overlaps(isa.R(in.Src[2].Reg, 1))),
 		info.Has(isa.EarlyClobber) && !info.Has(isa.Matrix) && clobbers(3),
-		info.Has(isa.EarlyClobber) && in.Shape.WMMA && clobbers(2):
+		info.Has(isa.EarlyClobber) && info.Has(isa.Matrix) && in.Shape.WMMA && clobbers(2):
 		return "the result may not overlap the sources"
 	case in.Op == isa.VInterpP1F32 && c.Has(chip.LDSBanks16) && clobbers(1):
 		return "with 16 banks of LDS, the result may not overlap the coordinate"

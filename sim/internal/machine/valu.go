@@ -38,8 +38,8 @@ type result struct {
 
 // bindOperations returns an instruction, or a pair of them, whose lanes are computed each by itself.
 func (k *Kernel) bindOperations(parts ...*isa.Inst) action {
-	var ops []operation
-	for _, in := range parts {
+	ops := k.operations(parts[0])
+	for _, in := range parts[1:] {
 		ops = append(ops, k.operations(in)...)
 	}
 	for i := range ops {
