@@ -79,7 +79,7 @@ func usage() {
 	for _, c := range commands {
 		fmt.Fprintf(&text, "  %-8s %s\n", c.name, c.summary)
 	}
-	fmt.Fprintf(os.Stderr, "usage: conform COMMAND SET[,SET] [flags]\n\n%s\nA set is kernels, typed, raw, matrix, piglit, raw-piglit, execute, apps, random[FIRST-]END, or a pattern of .ll or .tsv files.\nAdd -h to see a command's flags.\n", &text)
+	fmt.Fprintf(os.Stderr, "usage: conform COMMAND SET[,SET] [flags]\n\n%s\nA set is kernels, typed, raw, matrix, piglit, raw-piglit, execute, apps, image-apps,\nrandom[FIRST-]END, or a pattern of .ll or .tsv files.\nAdd -h to see a command's flags.\n", &text)
 	os.Exit(2)
 }
 

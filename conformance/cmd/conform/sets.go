@@ -20,6 +20,7 @@ var sets = map[string]func() ([]suite.Program, error){
 	"matrix":     kernels.Matrix,
 	"piglit":     piglit.Programs,
 	"apps":       apps.Programs,
+	"image-apps": apps.WithImages,
 }
 
 func inDialect(dialect suite.Dialect, set func() ([]suite.Program, error)) func() ([]suite.Program, error) {

@@ -44,12 +44,21 @@ func applications(root string) []application {
 			m01500_a3-pure.cl m00[45]00-pure.cl m03200-pure.cl m10900-pure.cl markov_le.cl shared.cl amp_a1.cl`,
 			strings.Fields(`-DKERNEL_STATIC -DINCLUDE_PATH=. -DXM2S(x)=#x -DM2S(x)=XM2S(x) -DVECT_SIZE=1 -DDEVICE_TYPE=4
 				-DLOCAL_MEM_TYPE=1 -DDGST_R0=0 -DDGST_R1=3 -DDGST_R2=2 -DDGST_R3=1 -DDGST_ELEM=4 -DFIXED_LOCAL_SIZE=8`)},
-		{"darktable", "usr/share/darktable/kernels", "dwt.cl", imageLibraries}, // its other files use images,
+		{"darktable", "usr/share/darktable/kernels", "*.cl", imageLibraries},
 	}
 }
 
-// Programs returns the modules of the set that use no image intrinsics, downloading the packages on first use.
-func Programs() ([]suite.Program, error) {
+// Programs returns the modules of the set that use no images, downloading the packages on first use.
+func Programs() ([]suite.Program, error) { return load(false) }
+
+// WithImages returns the rest of the set.
+func WithImages() ([]suite.Program, error) { return load(true) }
+
+func usesImages(p suite.Program) bool {
+	return strings.HasPrefix(p.Name, "darktable-") && p.Name != "darktable-dwt"
+}
+
+func load(images bool) ([]suite.Program, error) {
 	root, err := unpacked()
 	if err != nil {
 		return nil, err
@@ -58,6 +67,7 @@ func Programs() ([]suite.Program, error) {
 	if err != nil {
 		return nil, err
 	}
+	all = slices.DeleteFunc(all, func(p suite.Program) bool { return usesImages(p) != images })
 	names, err := cache.Bytes("apps", []string{fmt.Sprint(all)}, func() ([]byte, error) { return usable(all) })
 	wanted := strings.Fields(string(names))
 	return slices.DeleteFunc(all, func(p suite.Program) bool { return !slices.Contains(wanted, p.Name) }), err
@@ -86,14 +96,14 @@ func sources(root string) (programs []suite.Program, err error) {
 	return programs, nil
 }
 
-// usable lists the programs that compile to kernels without images. The rest are headers, or need other flags.
+// usable lists the programs that compile to kernels. The rest are headers, or need other flags.
 func usable(programs []suite.Program) (names []byte, err error) {
 	for _, p := range programs {
 		ir, err := p.IR(llvm.CoreChips()[0])
 		if errors.Is(err, exec.ErrNotFound) {
 			return nil, err
 		}
-		if bytes.Contains(ir, []byte("amdgpu_kernel")) && !bytes.Contains(ir, []byte("@llvm.amdgcn.image.")) {
+		if bytes.Contains(ir, []byte("amdgpu_kernel")) {
 			names = fmt.Appendln(names, p.Name)
 		}
 	}

@@ -4,6 +4,7 @@ package llvm
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/wavec/wavec/conformance/internal/cache"
 )
@@ -27,10 +29,15 @@ const (
 	Readelf = "llvm-readelf-22"
 )
 
+// timeLimit ends a tool that hangs, as llc does on a few inputs.
+const timeLimit = 10 * time.Minute
+
 // Run runs a tool on the given standard input and returns its standard output.
 // If the tool fails, the error holds its standard error.
 func Run(stdin []byte, tool string, args ...string) ([]byte, error) {
-	cmd := exec.Command(tool, args...)
+	ctx, cancel := context.WithTimeout(context.Background(), timeLimit)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, tool, args...)
 	cmd.Env = append(os.Environ(), "LLVM_DISABLE_SYMBOLIZATION=1") // a crash's stack trace takes seconds
 	cmd.Stdin = bytes.NewReader(stdin)
 	var stderr bytes.Buffer
