@@ -34,7 +34,7 @@ func (u *unit) placeInputs(f *function) error {
 	for p := range abi.NumPreloads {
 		f.selection.Inputs[p] = lowering.Input(p)
 	}
-	if u.target.OS() == amdgpu.UnknownOS {
+	if u.target.OS() == amdgpu.UnknownOS && u.r600 == nil {
 		placeWithoutOS(f)
 	}
 	if u.Lowering == nil {
@@ -48,7 +48,11 @@ func (u *unit) placeInputs(f *function) error {
 			return err
 		}
 	}
-	if _, err := (&abi.Kernel{Name: k.Name, Preloads: f.selection.Forced}).PreloadRegisters((*amdgpu.GCNSubtarget)(f.selection.Chip)); err != nil {
+	if u.r600 != nil {
+		if err := u.checkR600Inputs(f); err != nil {
+			return err
+		}
+	} else if _, err := (&abi.Kernel{Name: k.Name, Preloads: f.selection.Forced}).PreloadRegisters((*amdgpu.GCNSubtarget)(f.selection.Chip)); err != nil {
 		return u.errorIn(f, "the Lowering forces preloads that cannot be had: %v", err)
 	}
 	return u.resizeKernarg(f)
@@ -82,7 +86,7 @@ func isWorkItemID(p abi.Preload) bool { return p >= abi.WorkItemIDX && p <= abi.
 func (u *unit) checkInput(f *function, p abi.Preload) error {
 	at := f.selection.Inputs[p]
 	// A callee reads the workgroup IDs of such a chip from the hardware's own registers.
-	architected := p >= abi.WorkgroupIDX && p <= abi.WorkgroupIDZ && f.selection.Chip.Has(chip.ArchitectedSGPRs) &&
+	architected := u.r600 == nil && p >= abi.WorkgroupIDX && p <= abi.WorkgroupIDZ && f.selection.Chip.Has(chip.ArchitectedSGPRs) &&
 		(len(f.plan.Callees) > 0 || f.plan.UnknownCallee)
 	switch {
 	case at == abi.FromPreload(p):

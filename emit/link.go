@@ -101,6 +101,10 @@ func (l *linker) defineFunction(f *function) error {
 			r.Symbol = l.symbol(ssa.Symbol(r.Symbol))
 		}
 	}
+	if l.r600 != nil {
+		l.defineR600(id, f)
+		return nil
+	}
 	if f.shader != nil {
 		completeShader(f)
 		return l.out.DefineShader(id, f.code, f.relocs, f.shader, (*amdgpu.GCNSubtarget)(f.selection.Chip))

@@ -23,14 +23,16 @@ import (
 	"github.com/wavec/wavec/regalloc"
 )
 
-// passes takes one function from IR to bytes. The first and the last two are
-// lists of passes themselves: see packages opt, regalloc and late.
-var passes = [...]struct {
+type pass struct {
 	name     string
 	optional bool // skipped by NoOptimize
 	givesMIR bool
 	run      func(*workspace) error
-}{
+}
+
+// passes takes one function from IR to bytes. The first and the last two are
+// lists of passes themselves: see packages opt, regalloc and late.
+var passes = [...]pass{
 	{"optimise", false, false, (*workspace).optimise},
 	{"select", false, false, (*workspace).selectInstructions},
 	{"prune", false, true, (*workspace).prune},
@@ -53,6 +55,7 @@ type workspace struct {
 	allocator regalloc.Allocator
 	program   code.Program
 	finisher  late.Finisher
+	r600      r600Workspace
 
 	ssaVerifier verify.Verifier
 	mirVerifier mir.Verifier
@@ -65,6 +68,10 @@ const largestKept = 1 << 18
 
 func (w *workspace) compile(u *unit, f *function) (err error) {
 	w.unit, w.function = u, f
+	passes := passes[:]
+	if u.r600 != nil {
+		passes = r600Passes[:]
+	}
 	pass := &passes[0]
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -99,9 +106,13 @@ func (w *workspace) classify(err error, pass string) error {
 	return &InternalError{Function: w.global.Name, Pass: pass, Cause: err.Error()}
 }
 
-func (w *workspace) optimise() (err error) {
+func (w *workspace) optimise() error {
 	target := opt.Target{Caps: legal.CapsOf(w.selection.Chip), ArgOffsets: w.argOffsets, Shader: w.shaderInputs}
 	target.Caps.GridPrefix = w.kernel != nil && w.kernel.ArgStyle == abi.PrefixedArgs
+	return w.runOptimiser(target)
+}
+
+func (w *workspace) runOptimiser(target opt.Target) (err error) {
 	if s := &w.unit.switches; s.Verify || s.Dump != nil {
 		target.After = w.inspectSSA
 	}

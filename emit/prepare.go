@@ -21,6 +21,9 @@ func (u *unit) errorIn(f *function, format string, args ...any) *ssa.Error {
 
 // prepare works out from a function's signature and attributes how it is to be compiled.
 func (u *unit) prepare(f *function, index int) error {
+	if u.r600 != nil {
+		return u.prepareR600(f)
+	}
 	source := f.global.Func
 	f.selection = isel.Config{
 		Module: u.module, Linker: u, FewMasks: u.switches.MinRegisters, Version: u.Version, HSA: u.target.OS() == amdgpu.AMDHSA,

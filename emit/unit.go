@@ -26,6 +26,7 @@ type unit struct {
 	ctx      context.Context
 	switches testhook.Switches
 	target   *amdgpu.Target
+	r600     *chip.R600 // nil for GCN
 	module   *ssa.Module
 	plan     *opt.Plan
 	funcs    []function // as in plan.Funcs
@@ -48,6 +49,7 @@ type function struct {
 	code       []byte
 	relocs     []codeobj.Reloc // whose Symbol is still an ssa.Symbol, or a word of the scratch descriptor
 	usage      usage
+	config     abi.Config // on R600
 	hidden     bool
 	hiddenArgs abi.ArgKinds
 	err        error
@@ -59,13 +61,10 @@ type function struct {
 func gcnOf(t *amdgpu.Target) *chip.GCN { return (*chip.GCN)(t.Subtarget().(*amdgpu.GCNSubtarget)) }
 
 func newUnit(ctx context.Context, target *amdgpu.Target, m *ssa.Module, opts Options) (*unit, error) {
-	if _, ok := target.Subtarget().(*amdgpu.GCNSubtarget); !ok {
-		return nil, &amdgpu.TargetError{Part: "processor", Value: target.Processor(), Reason: "code generation for the R600 family is not built yet"}
-	}
 	if target.OS() == amdgpu.AMDPAL {
 		return nil, &amdgpu.TargetError{Part: "triple", Value: target.Triple(), Reason: "code generation for this OS is not built yet", Suggestion: "amdgcn-amd-amdhsa"}
 	}
-	u := &unit{Options: opts, ctx: ctx, switches: testhook.From(ctx), target: target, module: m}
+	u := &unit{Options: opts, ctx: ctx, switches: testhook.From(ctx), target: target, r600: r600Of(target), module: m}
 	if err := u.settleOptions(); err != nil {
 		return nil, err
 	}
@@ -74,7 +73,7 @@ func newUnit(ctx context.Context, target *amdgpu.Target, m *ssa.Module, opts Opt
 	}
 	m = u.module
 	var err error
-	u.plan, err = opt.NewPlan(m, opt.Config{MaxLDS: gcnOf(target).MaxLDS(), Optimize: !opts.NoOptimize, NoInline: u.switches.NoInline})
+	u.plan, err = opt.NewPlan(m, u.planConfig())
 	if err != nil {
 		return nil, err
 	}

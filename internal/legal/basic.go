@@ -24,9 +24,10 @@ func CapsOfR600(c *chip.R600) Caps {
 	return Caps{
 		WaveSize: c.WaveSize(), Mad: true, RoundF64: true, RsqClamp: true, MinMaxQuiets: true,
 		BasicFloats: true, NoFMA: !c.Has(chip.FMA), NoCalls: true, ConstantBuffers: true, BasicAtomics: true,
-		Global:  Memory{MaxBytes: 16, Offsets: true},
-		Local:   Memory{MaxBytes: 4},
-		Private: Memory{MaxBytes: 16, Natural: true, Offsets: true},
+		GridPrefix: true,
+		Global:     Memory{MaxBytes: 16, Offsets: true},
+		Local:      Memory{MaxBytes: 4},
+		Private:    Memory{MaxBytes: 16, Natural: true, Offsets: true},
 	}
 }
 

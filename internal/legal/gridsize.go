@@ -9,7 +9,7 @@ import (
 // dispatch packet.
 func (p *Pass) gridSize(offset int) val {
 	load := func(base ssa.Op, offset int) val {
-		return p.loadWords(p.placeAt(p.op(base, ssa.I64), ssa.Constant, alignedTo(16), 0).plus(offset), 4)[0]
+		return p.loadWords(p.placeAt(p.op(base, p.plain(ssa.Pointer(ssa.Constant))), ssa.Constant, alignedTo(16), 0).plus(offset), 4)[0]
 	}
 	if p.caps.GridPrefix {
 		return load(ssa.KernargPtr, offset)
