@@ -4,7 +4,7 @@ import "github.com/wavec/wavec/internal/ssa"
 
 // A call is costly on a GPU, so all that may be inlined is, within these limits.
 const (
-	maxSharedCallee = 1_000     // for a function that is copied, not just moved
+	maxSharedCallee = 1_000     // for a function with several call sites
 	maxForks        = 700       // beyond which a function takes in no more copies of code that branches
 	maxCaller       = 250_000   // beyond which a function takes in no more
 	maxModuleGrowth = 4_000_000 // beyond which the limits on size shrink
@@ -17,16 +17,15 @@ func (p *planner) orderCalls() {
 		fn          ssa.Symbol
 		next, place int // the call to follow next; where fn lies in open
 	}
-	var stack []frame
-	var open []ssa.Symbol
+	stack, open := make([]frame, 0, 8), p.work
 	const closed = int(^uint(0) >> 1)
-	low := make([]int, len(p.symbols)) // the lowest place in open that a function reaches, plus one
+	// A function's low is the lowest place in open that it reaches, plus one.
 	push := func(s ssa.Symbol) {
 		stack, open = append(stack, frame{fn: s, place: len(open)}), append(open, s)
-		low[s] = len(open)
+		p.symbols[s].low = len(open)
 	}
 	for root := range p.symbols {
-		if p.symbols[root].scanned && low[root] == 0 && hasBody(&p.Module.Symbols[root]) {
+		if p.symbols[root].scanned && p.symbols[root].low == 0 && hasBody(&p.Module.Symbols[root]) {
 			push(ssa.Symbol(root))
 		}
 		for len(stack) > 0 {
@@ -34,19 +33,19 @@ func (p *planner) orderCalls() {
 			info := &p.symbols[top.fn]
 			if top.next < len(info.calls) {
 				callee := info.calls[top.next].callee
-				if low[callee] == 0 && hasBody(&p.Module.Symbols[callee]) {
+				if p.symbols[callee].low == 0 && hasBody(&p.Module.Symbols[callee]) {
 					push(callee)
 					continue
 				}
 				top.next++
-				if low[callee] != 0 && low[callee] != closed {
-					info.recursive, low[top.fn] = true, min(low[top.fn], low[callee])
+				if p.symbols[callee].low != 0 && p.symbols[callee].low != closed {
+					info.recursive, p.symbols[top.fn].low = true, min(p.symbols[top.fn].low, p.symbols[callee].low)
 				}
 				continue
 			}
-			if low[top.fn] == top.place+1 {
+			if p.symbols[top.fn].low == top.place+1 {
 				for i := len(open) - 1; i >= top.place; i-- {
-					low[open[i]] = closed
+					p.symbols[open[i]].low = closed
 					p.order = append(p.order, open[i])
 				}
 				open = open[:top.place]
@@ -65,6 +64,7 @@ func (p *planner) chooseInlining() {
 			break
 		}
 	}
+	p.Funcs = make([]Func, 0, len(p.order))
 	for _, s := range p.order {
 		if info := &p.symbols[s]; info.emitted {
 			p.Funcs = append(p.Funcs, p.describe(s))
@@ -78,14 +78,14 @@ func (p *planner) chooseCalls(caller *symbolInfo, calleeLimit, callerLimit int) 
 	for i := range caller.calls {
 		c := &caller.calls[i]
 		callee, g := &p.symbols[c.callee], &p.Module.Symbols[c.callee]
-		attrs, moves := g.Func.Attrs, callee.callers == 1 && !callee.addressTaken && !isExported(g)
-		small := callee.grown.size <= calleeLimit && (callee.grown.forks == 0 || caller.grown.forks+callee.grown.forks <= maxForks)
-		wanted := isFinal(g) && !attrs.NoInline && (attrs.AlwaysInline || p.Optimize && !p.NoInline && (moves || small))
-		c.inline = c.possible && hasBody(g) && (wanted || p.InlineAll) && !isKernel(g) && !g.Func.Variadic &&
+		attrs, once := g.Func.Attrs, callee.callers == 1
+		small := callee.grown.work <= calleeLimit && (callee.grown.forks == 0 || caller.grown.forks+callee.grown.forks <= maxForks)
+		wanted := isFinal(g) && !attrs.NoInline && (attrs.AlwaysInline || p.Optimize && !p.NoInline && (once || small))
+		c.inline = c.possible && hasBody(g) && (wanted || p.InlineAll) && !isEntryPoint(g) && !g.Func.Variadic &&
 			!callee.recursive && callee.has&hasDynamicStack == 0 &&
 			caller.grown.size-caller.size+callee.grown.size <= callerLimit
 		if c.inline {
-			caller.grown = bulk{caller.grown.size + callee.grown.size, caller.grown.forks + callee.grown.forks}
+			caller.grown = bulk{caller.grown.size + callee.grown.size, caller.grown.work + callee.grown.work, caller.grown.forks + callee.grown.forks}
 		}
 	}
 }
@@ -95,7 +95,7 @@ func (p *planner) findEmitted() (growth int) {
 	for s := range p.symbols {
 		p.symbols[s].emitted = false
 	}
-	var work []ssa.Symbol
+	work := p.work
 	p.newSearch()
 	reach := func(s ssa.Symbol, emit bool) {
 		info := &p.symbols[s]

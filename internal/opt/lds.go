@@ -62,7 +62,7 @@ func (p *planner) placeLDS() error {
 	var kernels []*kernelLDS
 	users := make(map[ssa.Symbol][]*kernelLDS)
 	for i := range p.Funcs {
-		if f := &p.Funcs[i]; isKernel(&p.Module.Symbols[f.Symbol]) {
+		if f := &p.Funcs[i]; isEntryPoint(&p.Module.Symbols[f.Symbol]) {
 			k := &kernelLDS{Func: f}
 			kernels = append(kernels, k)
 			for _, s := range p.findLDSUses(k) {
@@ -138,7 +138,7 @@ func (p *planner) findLDSUses(k *kernelLDS) (shared []ssa.Symbol) {
 		}
 	}
 	for i := 0; unknown && i < len(p.Funcs); i++ {
-		if f := &p.Funcs[i]; !isKernel(&p.Module.Symbols[f.Symbol]) && p.visit(f.Symbol) {
+		if f := &p.Funcs[i]; !isEntryPoint(&p.Module.Symbols[f.Symbol]) && p.visit(f.Symbol) {
 			shared = p.appendLDSRefs(shared, f)
 		}
 	}

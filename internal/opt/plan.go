@@ -75,6 +75,7 @@ type symbolInfo struct {
 	grown        bulk // once its calls are inlined
 	emitted      bool
 	index        int32  // in Funcs or Vars, plus one
+	low          int    // in the search for cycles
 	mark         int32  // of the last search that met it
 	address      uint32 // of an LDS variable, as callable functions see it
 }
@@ -85,7 +86,9 @@ func NewPlan(m *ssa.Module, config Config) (*Plan, error) {
 	if p.Layout == nil {
 		p.Layout = layout.New(m)
 	}
-	pl := planner{Plan: p}
+	n := len(m.Symbols)
+	lists := make([]ssa.Symbol, 3*n)
+	pl := planner{Plan: p, roots: lists[:0:n], order: lists[n : n : 2*n], work: lists[2*n : 2*n]}
 	pl.findRoots()
 	pl.orderCalls()
 	pl.chooseInlining()
@@ -125,6 +128,7 @@ type planner struct {
 	*Plan
 	roots    []ssa.Symbol
 	order    []ssa.Symbol // the functions with bodies, callees first
+	work     []ssa.Symbol // storage for one search at a time
 	searches int32
 }
 
@@ -140,7 +144,10 @@ func (p *planner) visit(s ssa.Symbol) bool {
 
 func hasBody(g *ssa.Global) bool { return g.Func != nil && len(g.Func.Blocks) > 0 }
 
-func isKernel(g *ssa.Global) bool { return g.Func != nil && g.Func.Conv == ssa.Kernel }
+// isEntryPoint reports whether g is a kernel or a shader.
+func isEntryPoint(g *ssa.Global) bool {
+	return g.Func != nil && g.Func.Conv != ssa.Callable && g.Func.Conv != ssa.Gfx
+}
 
 // isDefined reports whether the object has code or data for g.
 func isDefined(g *ssa.Global) bool {
@@ -159,7 +166,7 @@ func isExported(g *ssa.Global) bool {
 func (p *planner) findRoots() {
 	m := p.Module
 	for s := range m.Symbols {
-		if g := &m.Symbols[s]; isDefined(g) && (isExported(g) || g.Func != nil && g.Func.Conv != ssa.Callable && g.Func.Conv != ssa.Gfx) {
+		if g := &m.Symbols[s]; isDefined(g) && (isExported(g) || isEntryPoint(g)) {
 			p.roots = append(p.roots, ssa.Symbol(s))
 		}
 	}
@@ -168,7 +175,7 @@ func (p *planner) findRoots() {
 			p.roots = append(p.roots, a.Target)
 		}
 	}
-	for work := append([]ssa.Symbol(nil), p.roots...); len(work) > 0; work = work[1:] {
+	for work := append(p.work, p.roots...); len(work) > 0; work = work[1:] {
 		info := &p.symbols[work[0]]
 		if info.scanned {
 			continue

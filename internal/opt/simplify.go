@@ -21,6 +21,7 @@ type simplifier struct {
 
 	inductions []induction // the first is a placeholder
 	whole      []ssa.Value // that induction variables are made from, so all their bits count
+	packet     [8]byte
 	guard      guard
 	operands   []ssa.Value
 }

@@ -18,6 +18,7 @@ type summary struct {
 // bulk measures code.
 type bulk struct {
 	size  int // instructions
+	work  int // those that are likely to remain
 	forks int // edges beyond one from each block
 }
 
@@ -65,6 +66,9 @@ func (s *summary) scan(m *ssa.Module, g *ssa.Global) {
 		if in.Type.Elem() == flatPointer && in.Op != ssa.Addr {
 			s.has |= hasFlatPointers
 		}
+		if !in.Op.Is(ssa.Floating) && !vanishes(f, ssa.Value(i)) {
+			s.work++
+		}
 		switch in.Op {
 		case ssa.Addr:
 			if m.Symbols[in.Aux].Func != nil {
@@ -86,6 +90,17 @@ func (s *summary) scan(m *ssa.Module, g *ssa.Global) {
 	if namesFuncs {
 		s.scanFuncAddresses(m, f)
 	}
+}
+
+// vanishes reports whether v is of the kinds that bloat unoptimised code.
+func vanishes(f *ssa.Body, v ssa.Value) bool {
+	switch f.Insts[v].Op {
+	case ssa.Load, ssa.Store:
+		return f.Insts[f.Arg(v, 0)].Op == ssa.Alloca
+	case ssa.Alloca, ssa.Jump, ssa.Bitcast, ssa.GEP:
+		return true
+	}
+	return false
 }
 
 func isFixedAlloca(f *ssa.Body, v ssa.Value) bool {

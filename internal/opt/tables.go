@@ -22,10 +22,13 @@ func (s *simplifier) access(in ssa.Inst, args ...ssa.Value) ssa.Value {
 
 var zeroBytes [64]byte
 
-// constantBytes returns the bytes at an address, if they belong to a constant variable.
+// constantBytes returns the bytes at an address, if they belong to a constant variable or are otherwise known.
 func (s *simplifier) constantBytes(address ssa.Value, size uint64) []byte {
 	rest, added := build.SplitAddress(s.F, address)
 	base := &s.F.Insts[rest]
+	if base.Op == ssa.DispatchPtr {
+		return s.groupSizeBytes(added, int64(size))
+	}
 	if base.Op != ssa.Addr {
 		return nil
 	}
@@ -38,6 +41,19 @@ func (s *simplifier) constantBytes(address ssa.Value, size uint64) []byte {
 		return zeroBytes[:size]
 	}
 	return v.Data[offset:][:size]
+}
+
+// groupSizeBytes returns part of the dispatch packet, if the kernel's required group size fixes it.
+func (s *simplifier) groupSizeBytes(offset, size int64) []byte {
+	const start = 4 // three 16-bit sizes lie here, and then a field that must be zero
+	required := s.w.source.RequiredGroupSize
+	if offset -= start; required[0] == 0 || offset < 0 || offset > int64(len(s.packet))-size {
+		return nil
+	}
+	for axis, n := range required {
+		binary.LittleEndian.PutUint16(s.packet[2*axis:], uint16(n))
+	}
+	return s.packet[offset:][:size]
 }
 
 // decode returns the constant that a load gives for data.

@@ -24,3 +24,18 @@ join:
 }
 
 declare i32 @llvm.amdgcn.workitem.id.x()
+declare ptr addrspace(4) @llvm.amdgcn.dispatch.ptr()
+
+; The group's size is known, and so is the ID along an axis of size 1.
+define amdgpu_kernel void @sized(ptr addrspace(1) %p) !reqd_work_group_size !0 {
+  %packet = call ptr addrspace(4) @llvm.amdgcn.dispatch.ptr()
+  %at = getelementptr i8, ptr addrspace(4) %packet, i32 6
+  %short = load i16, ptr addrspace(4) %at
+  %height = zext i16 %short to i32
+  %x = call i32 @llvm.amdgcn.workitem.id.x()
+  %sum = add i32 %height, %x
+  store i32 %sum, ptr addrspace(1) %p
+  ret void
+}
+
+!0 = !{i32 1, i32 48, i32 2}
