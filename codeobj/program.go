@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/wavec/wavec/abi"
+	"github.com/wavec/wavec/internal/r600/config"
 )
 
 const (
@@ -45,9 +46,8 @@ func programs(symbols []Symbol, config []byte, r600 bool) (list []Program) {
 // endsBlock reports whether a block is complete. Every function has the same last register on GCN, and on R600 the same
 // second one, which a compute program follows with its LDS size.
 func endsBlock(block abi.Config, rest []byte, r600 bool) bool {
-	const r600LDSAlloc = 0x288e8
 	if r600 {
-		return len(block) >= 2 && (len(rest) < settingSize || le.Uint32(rest) != r600LDSAlloc)
+		return len(block) >= 2 && (len(rest) < settingSize || le.Uint32(rest) != uint32(config.LDSAlloc))
 	}
 	return block[len(block)-1].Register == abi.SpilledVGPRs
 }

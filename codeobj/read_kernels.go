@@ -13,7 +13,8 @@ import (
 func (r *reader) readKernels() error {
 	st, ok := r.Target.Subtarget().(*amdgpu.GCNSubtarget)
 	if !ok {
-		return nil // an R600 object has only Programs
+		r.readR600Kernels()
+		return nil
 	}
 	find := r.readDescriptorKernels
 	switch os := r.Target.OS(); {

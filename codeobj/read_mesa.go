@@ -6,6 +6,7 @@ import (
 	"github.com/wavec/wavec/abi"
 	"github.com/wavec/wavec/amdgpu"
 	"github.com/wavec/wavec/internal/kd"
+	"github.com/wavec/wavec/internal/r600/config"
 )
 
 // readConfigs finds the section .AMDGPU.config, and the functions that it describes.
@@ -61,6 +62,18 @@ func (r *reader) readConfigKernels(st *amdgpu.GCNSubtarget) error {
 	return nil
 }
 
+// readR600Kernels lists the compute programs. They have no descriptors, and their GPRs count as VGPRs.
+func (r *reader) readR600Kernels() {
+	for _, p := range r.Programs {
+		if needs := config.Decode(p.Config); needs.Stage == config.Compute {
+			r.Kernels = append(r.Kernels, &Kernel{DescriptorOffset: p.Offset, EntryOffset: p.Offset, Kernel: abi.Kernel{
+				Name: p.Name, ArgStyle: abi.PrefixedArgs, ArgsUnknown: true, VGPRs: needs.GPRs, LDS: needs.LDS, CodeSize: int(p.Size),
+				WaveSize: r.Target.Subtarget().WaveSize(), MaxGroupSize: config.MaxGroupSize,
+			}})
+		}
+	}
+}
+
 // describeMesaKernels adds what headers and configuration blocks hold beyond a descriptor.
 func (r *reader) describeMesaKernels() {
 	configs := map[uint64]abi.Config{}
@@ -71,9 +84,9 @@ func (r *reader) describeMesaKernels() {
 		if h := (*kd.Header)(k.RawHeader); h != nil {
 			k.SGPRs, k.VGPRs = int(kd.HeaderSGPRs.Get(h)), int(kd.HeaderVGPRs.Get(h))
 		}
-		if config := configs[k.DescriptorOffset]; config != nil {
-			sgprs, _ := config.Lookup(abi.SpilledSGPRs)
-			vgprs, _ := config.Lookup(abi.SpilledVGPRs)
+		if block := configs[k.DescriptorOffset]; block != nil {
+			sgprs, _ := block.Lookup(abi.SpilledSGPRs)
+			vgprs, _ := block.Lookup(abi.SpilledVGPRs)
 			k.SGPRSpills, k.VGPRSpills = int(sgprs), int(vgprs)
 		}
 		k.ArgStyle = abi.ArgStyleOf(r.Target)

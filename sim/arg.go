@@ -23,15 +23,11 @@ type argFunc func(d *Device) (boundArg, error)
 
 func (f argFunc) bind(d *Device) (boundArg, error) { return f(d) }
 
-func pointerArg(addr uint64) boundArg {
-	return boundArg{value: abi.Value{Bytes: binary.LittleEndian.AppendUint64(nil, addr)}}
-}
-
 func (b *Buffer) bind(d *Device) (boundArg, error) {
 	if b == nil || b.device != d {
 		return boundArg{}, fmt.Errorf("the buffer does not belong to this device")
 	}
-	return pointerArg(b.Address()), nil
+	return d.pointer(b.Address(), len(b.region.Data))
 }
 
 // Value passes v by value. T has a fixed size: a sized number such as int32 or float32, or
@@ -56,14 +52,14 @@ func Slice[T any](s []T) Arg {
 			return boundArg{}, err
 		}
 		b := d.Upload(data)
-		arg := pointerArg(b.Address())
+		arg, err := b.bind(d)
 		arg.temporary = b
 		arg.copyBack = func() error {
 			values, err := Read[T](b)
 			copy(s, values)
 			return err
 		}
-		return arg, nil
+		return arg, err
 	})
 }
 
@@ -74,5 +70,5 @@ func Local(size uint32) Arg {
 
 // Null passes a null global pointer.
 func Null() Arg {
-	return argFunc(func(*Device) (boundArg, error) { return pointerArg(0), nil })
+	return argFunc(func(d *Device) (boundArg, error) { return d.pointer(0, 0) })
 }

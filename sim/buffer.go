@@ -17,7 +17,11 @@ type Buffer struct {
 // Alloc returns a buffer of size zero bytes, aligned to 256. Any access beyond it is a fault.
 func (d *Device) Alloc(size uint32) *Buffer {
 	d.buffers++
-	return &Buffer{d, d.space.Alloc(fmt.Sprintf("buffer %d", d.buffers), int(size))}
+	alloc := d.space.Alloc
+	if d.vliw != nil {
+		alloc = d.allocR600
+	}
+	return &Buffer{d, alloc(fmt.Sprintf("buffer %d", d.buffers), int(size))}
 }
 
 // Upload returns a buffer that holds a copy of data.

@@ -47,6 +47,23 @@ func (d *Device) Launch(ctx context.Context, kernel string, dispatch Dispatch, a
 		}
 		values[i] = bound[i].value
 	}
+	launch := d.launchGCN
+	if d.vliw != nil {
+		launch = d.launchR600
+	}
+	stats, err := launch(ctx, k, dispatch, values)
+	if err != nil {
+		return stats, err
+	}
+	for _, arg := range bound {
+		if arg.copyBack != nil {
+			err = cmp.Or(err, arg.copyBack())
+		}
+	}
+	return stats, err
+}
+
+func (d *Device) launchGCN(ctx context.Context, k *codeobj.Kernel, dispatch Dispatch, values []abi.Value) (Stats, error) {
 	var printed *memory.Region
 	if len(d.object.Printf) > 0 {
 		printed = d.space.Alloc("the printf buffer", printfBufferSize)
@@ -63,14 +80,6 @@ func (d *Device) Launch(ctx context.Context, kernel string, dispatch Dispatch, a
 		stats.Printed, printErr = printf.Text(printed.Data, d.object.Printf)
 		err = cmp.Or(err, printErr)
 	}
-	if err != nil {
-		return stats, err
-	}
-	for _, arg := range bound {
-		if arg.copyBack != nil {
-			err = cmp.Or(err, arg.copyBack())
-		}
-	}
 	return stats, err
 }
 
@@ -85,37 +94,40 @@ func (d *Device) findKernel(name string) (*codeobj.Kernel, error) {
 	return nil, &abi.KernelError{Kernel: name, Reason: "the code object has no such kernel; it has " + have}
 }
 
+func (d *Dispatch) launch() abi.Launch {
+	return abi.Launch{Grid: d.Grid, Group: d.Group, Offset: d.Offset, Dimensions: d.Dimensions, DynamicLDS: int(d.DynamicLDS)}
+}
+
+func tooMuch(k *codeobj.Kernel, what string, need uint64, processor string, limit int) error {
+	return &abi.KernelError{Kernel: k.Name, Reason: fmt.Sprintf("the launch needs %d bytes of %s, and %s has %d", need, what, processor, limit)}
+}
+
 // prepare packs the arguments and the packet, and checks them against the processor.
 func (d *Device) prepare(k *codeobj.Kernel, dispatch Dispatch, values []abi.Value, printed *memory.Region) (*abi.Dispatch, error) {
 	if dispatch.Trace != nil && dispatch.Trace.Output == nil {
 		return nil, &abi.KernelError{Kernel: k.Name, Reason: "the trace has no Output"}
 	}
-	prepared, err := k.Prepare(abi.Launch{
-		Grid: dispatch.Grid, Group: dispatch.Group, Offset: dispatch.Offset,
-		Dimensions: dispatch.Dimensions, DynamicLDS: int(dispatch.DynamicLDS),
-		Hidden: map[abi.ArgKind]uint64{
-			abi.HiddenPrintfBuffer: cmp.Or(printed, &memory.Region{}).Base,
-			abi.HiddenQueuePtr:     d.queue,
-			abi.HiddenSharedBase:   machine.SharedAperture >> 32,
-			abi.HiddenPrivateBase:  machine.PrivateAperture >> 32,
-		},
-	}, values...)
+	launch := dispatch.launch()
+	launch.Hidden = map[abi.ArgKind]uint64{
+		abi.HiddenPrintfBuffer: cmp.Or(printed, &memory.Region{}).Base,
+		abi.HiddenQueuePtr:     d.queue,
+		abi.HiddenSharedBase:   machine.SharedAperture >> 32,
+		abi.HiddenPrivateBase:  machine.PrivateAperture >> 32,
+	}
+	prepared, err := k.Prepare(launch, values...)
 	if err != nil {
 		return nil, err
 	}
 	c, packet := (*chip.GCN)(d.subtarget).WithWaveSize(k.WaveSize), &prepared.Packet
-	tooMuch := func(what string, need uint64, limit int) error {
-		return &abi.KernelError{Kernel: k.Name, Reason: fmt.Sprintf("the launch needs %d bytes of %s, and %s has %d", need, what, c.Name(), limit)}
-	}
 	scratch := uint64(packet.Scratch)
 	if k.DynamicStack {
 		scratch += uint64(cmp.Or(dispatch.StackSize, defaultStackSize))
 	}
 	if scratch > uint64(c.MaxScratch()) {
-		return nil, tooMuch("scratch for each work-item", scratch, c.MaxScratch())
+		return nil, tooMuch(k, "scratch for each work-item", scratch, c.Name(), c.MaxScratch())
 	}
 	if int(packet.LDS) > c.MaxLDS() {
-		return nil, tooMuch("LDS", uint64(packet.LDS), c.MaxLDS())
+		return nil, tooMuch(k, "LDS", uint64(packet.LDS), c.Name(), c.MaxLDS())
 	}
 	packet.Scratch = uint32(scratch)
 	return prepared, nil

@@ -7,6 +7,7 @@ import (
 
 	"github.com/wavec/wavec/internal/chip"
 	"github.com/wavec/wavec/sim/internal/machine"
+	"github.com/wavec/wavec/sim/internal/r600"
 	"github.com/wavec/wavec/sim/internal/texture"
 )
 
@@ -14,12 +15,17 @@ import (
 // "32_UINT" or "16_16_FLOAT". The empty Format is "32_32_32_32_FLOAT".
 type Format string
 
-func (d *Device) gen() chip.Gen { return (*chip.GCN)(d.subtarget).Gen() }
+func (d *Device) gen() chip.Gen {
+	if d.vliw != nil {
+		return r600.DescriptorGen
+	}
+	return (*chip.GCN)(d.subtarget).Gen()
+}
 
 func (d *Device) format(name Format) (texture.Format, error) {
 	f, ok := texture.FormatNamed(string(cmp.Or(name, "32_32_32_32_FLOAT")), d.gen())
 	if !ok {
-		return f, fmt.Errorf("%s has no data format %q", (*chip.GCN)(d.subtarget).Name(), name)
+		return f, fmt.Errorf("%s has no data format %q", d.object.Target.Processor(), name)
 	}
 	return f, nil
 }

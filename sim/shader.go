@@ -29,7 +29,7 @@ type Wave struct {
 	// or takes the place of s[ScratchOffsetSGPR] if that is not zero.
 	SGPRs             []uint32
 	ScratchOffsetSGPR int
-	// VGPRs holds v0 and up, each by lane.
+	// VGPRs holds v0 and up, each by lane. On R600 they are T0.x, T0.y and so on.
 	VGPRs [][]uint32
 	// Primitives holds the attributes of each primitive that a pixel shader interpolates.
 	// Bit 15+q of M0 says that quad q starts the next one.
@@ -38,6 +38,11 @@ type Wave struct {
 	Float *abi.FloatMode
 	// Prolog and Epilog are objects of one function each, whose code is joined to the shader's.
 	Prolog, Epilog []byte
+	// Constants, Textures and Samplers are what an R600 shader names by number. The last two come
+	// from Buffer.ImageResource and Device.SamplerResource.
+	Constants [][]byte
+	Textures  [][8]uint32
+	Samplers  [][4]uint32
 	// StepLimit is as in Dispatch.
 	StepLimit uint64
 }
@@ -55,8 +60,9 @@ type Register struct {
 // Export is what one export instruction sent.
 type Export struct {
 	// Target is 0 to 7 for a colour, 8 for depth, 9 for nothing, 12 and up for a position, and 32 and up for a parameter.
-	Target int
-	Lanes  uint64
+	// On R600, 64 and up are the buffers of stream output, where Offset counts dwords within the vertex.
+	Target, Offset int
+	Lanes          uint64
 	// Channels has no Values for one that is off. A compressed export has two, with two halves in each.
 	Channels                    [4]Register
 	Done, ValidMask, Compressed bool
@@ -80,6 +86,9 @@ type ShaderResult struct {
 // RunShader runs one wave of a graphics or compute shader. An empty name stands for the only function
 // of the object. If the shader breaks a rule, the error is a *Fault.
 func (d *Device) RunShader(ctx context.Context, name string, wave Wave) (*ShaderResult, error) {
+	if d.vliw != nil {
+		return d.runShaderR600(ctx, name, &wave)
+	}
 	c := (*chip.GCN)(d.subtarget).WithWaveSize(cmp.Or(wave.Size, (*chip.GCN)(d.subtarget).WaveSize()))
 	if wave.Size != 0 && wave.Size != c.WaveSize() {
 		return nil, fmt.Errorf("%s has no waves of %d lanes", c.Name(), wave.Size)

@@ -12,12 +12,12 @@
 package sim
 
 import (
-	"fmt"
 	"io"
 
 	"github.com/wavec/wavec/abi"
 	"github.com/wavec/wavec/amdgpu"
 	"github.com/wavec/wavec/codeobj"
+	"github.com/wavec/wavec/internal/chip"
 	"github.com/wavec/wavec/sim/internal/machine"
 	"github.com/wavec/wavec/sim/internal/memory"
 )
@@ -27,6 +27,7 @@ import (
 type Device struct {
 	object    *object
 	subtarget *amdgpu.GCNSubtarget
+	vliw      *vliw // in place of subtarget
 	kernels   map[*codeobj.Kernel]*machine.Kernel
 
 	space    memory.Space
@@ -40,7 +41,7 @@ type Dim [3]uint32
 
 // Dispatch is the shape of a launch.
 type Dispatch struct {
-	// Grid counts work-items. It need not be a multiple of Group.
+	// Grid counts work-items. It need not be a multiple of Group, except on R600.
 	Grid Dim
 	// Group is the size of a workgroup.
 	Group Dim
@@ -85,17 +86,16 @@ type Stats struct {
 }
 
 // Load returns a device of the processor that the code object names, with the object
-// loaded. It takes loadable and relocatable objects, for amdhsa, Mesa and the unknown OS.
+// loaded. It takes loadable and relocatable objects, for amdhsa, Mesa and the unknown OS, and those of R600.
 func Load(data []byte) (*Device, error) {
 	file, err := codeobj.Read(data)
 	if err != nil {
 		return nil, err
 	}
-	subtarget, ok := file.Target.Subtarget().(*amdgpu.GCNSubtarget)
-	if !ok {
-		return nil, fmt.Errorf("the emulator cannot run code for %v", file.Target)
+	if st, ok := file.Target.Subtarget().(*amdgpu.R600Subtarget); ok {
+		return loadR600((*chip.R600)(st), file)
 	}
-	d := &Device{subtarget: subtarget, kernels: map[*codeobj.Kernel]*machine.Kernel{}}
+	d := &Device{subtarget: file.Target.Subtarget().(*amdgpu.GCNSubtarget), kernels: map[*codeobj.Kernel]*machine.Kernel{}}
 	if d.object, err = load(&d.space, file); err != nil {
 		return nil, err
 	}

@@ -27,7 +27,7 @@ const (
 	LoopContinue
 	LoopBreak // to Target, the LoopEnd, once no lane is left in this turn
 	Jump      // if no lane is active, pop PopCount and go to Target
-	Push      // push; then as Jump
+	Push      // push the active mask; Target is the next instruction
 	Else      // swap the active lanes with those that the last push set aside; then as Jump
 	Pop
 	CallFetchShader

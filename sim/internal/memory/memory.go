@@ -204,7 +204,16 @@ func (s *Space) Alloc(name string, size int) *Region {
 	return r
 }
 
-// Free unmaps r. Its addresses are never used again.
+// End returns the address after the highest region.
+func (s *Space) End() uint64 {
+	if len(s.regions) == 0 {
+		return 0
+	}
+	last := s.regions[len(s.regions)-1]
+	return last.Base + uint64(len(last.Data))
+}
+
+// Free unmaps r. Reserve never returns its addresses again.
 func (s *Space) Free(r *Region) {
 	s.regions = slices.DeleteFunc(s.regions, func(x *Region) bool { return x == r })
 }
