@@ -85,7 +85,7 @@ func (d *demands) markAddressTerms(in *ssa.Inst, v ssa.Value, args []ssa.Value) 
 	switch in.Op {
 	case ssa.Load, ssa.Store, ssa.AtomicRMW, ssa.CmpXchg:
 		args = args[1:]
-	case ssa.Add, ssa.Shl:
+	case ssa.Add, ssa.Shl, ssa.Mul:
 		if d.marks[v]&outsideAddress == 0 {
 			return
 		}

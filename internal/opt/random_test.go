@@ -77,7 +77,7 @@ func (p *program) address(size int) (string, int) {
 		id := p.value("zext i32 %s to i64", p.value("call i32 @llvm.amdgcn.workitem.id.x()"))
 		x := p.value("zext i32 %%x to i64")
 		sum := p.value("add i64 %s, %s", p.value("add i64 %s, %s", id, x), p.value("sub i64 %d, %s", -ssatest.WorkItem, x))
-		pointer = p.value("getelementptr i32, %s %s, i64 %s", a.ptrType, pointer, sum)
+		pointer = p.value("getelementptr [%d x i32], %s %s, i64 %s", 1+p.IntN(3), a.ptrType, pointer, sum)
 	}
 	if p.IntN(4) == 0 && room >= align+1 {
 		index := p.value("and i32 %s, 1", p.number())

@@ -113,7 +113,7 @@ func (s *simplifier) integer(v ssa.Value, in ssa.Inst, args []ssa.Value) ssa.Val
 			return out
 		}
 	}
-	if in.Op == ssa.Add || in.Op == ssa.Shl {
+	if in.Op == ssa.Add || in.Op == ssa.Shl || in.Op == ssa.Mul {
 		if out := s.regroup(v, in.Op, args[0], args[1]); out != 0 {
 			return out
 		}
