@@ -59,8 +59,22 @@ func TestParse(t *testing.T) {
 	}
 }
 
+var bitcodeSamples = []string{"syntax.bc", "typed.bc"}
+
+func TestParseBitcode(t *testing.T) {
+	for _, name := range bitcodeSamples {
+		if diff := cmp.Diff(string(sample(t, strings.TrimSuffix(name, ".bc")+".ssa")), parse(t, sample(t, name)).String()); diff != "" {
+			t.Errorf("%s: -text +bitcode:\n%s", name, diff)
+		}
+	}
+}
+
 func TestParseKeepsAttributes(t *testing.T) {
-	m := parse(t, sample(t, "syntax.ll"))
+	keepsAttributes(t, parse(t, sample(t, "syntax.ll")))
+	keepsAttributes(t, parse(t, sample(t, "syntax.bc")))
+}
+
+func keepsAttributes(t *testing.T, m *ssa.Module) {
 	helper, kernel := m.Symbols[5], m.Symbols[6]
 	triple, processor := (*lower.Module)(m).Target()
 	got := []any{
@@ -147,7 +161,7 @@ func mustNotCrash(t *testing.T, src []byte) {
 	if err == nil {
 		_ = (*ssa.Module)(m).String()
 	} else if strings.Contains(err.Error(), "cannot read this") {
-		t.Fatalf("%v\n%s", err, src)
+		t.Fatalf("%v\n%.5000q", err, src)
 	}
 }
 
@@ -163,6 +177,27 @@ func TestParseDamagedInput(t *testing.T) {
 			words[i] = old
 		}
 	}
+}
+
+func TestParseDamagedBitcode(t *testing.T) {
+	for _, name := range bitcodeSamples {
+		src := sample(t, name)
+		for bit := 0; bit < 8*len(src); bit += 3 {
+			src[bit/8] ^= 1 << (bit % 8)
+			mustNotCrash(t, src)
+			src[bit/8] ^= 1 << (bit % 8)
+		}
+		for end := range src {
+			mustNotCrash(t, src[:end])
+		}
+	}
+}
+
+func FuzzParseBitcode(f *testing.F) {
+	for _, name := range bitcodeSamples {
+		f.Add(sample(f, name))
+	}
+	f.Fuzz(mustNotCrash)
 }
 
 func FuzzParse(f *testing.F) {

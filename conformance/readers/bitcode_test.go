@@ -38,7 +38,10 @@ func sameObject(t *testing.T, as string, ir []byte) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	text := must(llvm.Cached(bitcode, "llvm-dis"+as[len("llvm-as"):], "-o", "-"))
+	text, err := llvm.Cached(bitcode, "llvm-dis"+as[len("llvm-as"):], "-o", "-")
+	if err != nil {
+		t.Fatal(err)
+	}
 	var printed [2]string
 	var objects [2][]byte
 	for i, src := range [][]byte{text, bitcode} {

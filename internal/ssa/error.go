@@ -42,7 +42,7 @@ type Error struct {
 
 func (e *Error) Error() string {
 	s := e.Cause
-	if place := e.Place.String(); place != "" {
+	if place := e.String(); place != "" {
 		s = place + ": " + s
 	}
 	if e.Remedy != "" {

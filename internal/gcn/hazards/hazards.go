@@ -131,7 +131,7 @@ func leaves(in *isa.Inst, info *isa.Info) bool { return info.Has(isa.Call) || in
 // Join is for the solver.
 func (h *Pass) Join(b code.BlockID) bool {
 	top := &h.tops[b]
-	grew := top.events.join(&h.now.events)
+	grew := top.join(&h.now.events)
 	for _, r := range h.now.recent {
 		i := slices.IndexFunc(top.recent, func(old recent) bool { return old.in == r.in && old.begins == r.begins })
 		if i < 0 {

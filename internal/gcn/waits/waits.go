@@ -83,9 +83,10 @@ func (w *Pass) Walk(b code.BlockID) {
 	if len(w.now.claims) > 0 && int(b+1) < len(w.loopEnds) && w.loopEnds[b+1] != 0 && block.Branch != 0 && w.p.Exit(b) != isa.SBranch {
 		w.beforeLoop(b + 1)
 	}
-	if block.Branch == isa.SCbranchVccz || block.Branch == isa.SCbranchVccnz {
+	switch block.Branch {
+	case isa.SCbranchVccz, isa.SCbranchVccnz:
 		w.branchOnVCC(block.End)
-	} else if block.Branch == isa.SCbranchExecz || block.Branch == isa.SCbranchExecnz {
+	case isa.SCbranchExecz, isa.SCbranchExecnz:
 		w.step(block.End, &isa.Inst{Op: block.Branch})
 	}
 	if w.p.RunsOn(b) {

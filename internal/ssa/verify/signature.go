@@ -123,7 +123,8 @@ func (c *Verifier) matches(v ssa.Value, signature ssa.Signature) bool {
 		if word, rest, _ = strings.Cut(rest, " "); place > len(args) {
 			return false
 		}
-		t, ok := typeAt(place), true
+		t := typeAt(place)
+		var ok bool
 		switch word[0] {
 		case '=':
 			ok = t == typeAt(int(word[1]-'0'))

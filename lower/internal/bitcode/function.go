@@ -188,6 +188,22 @@ func (f *File) operand() ssa.Value {
 	return f.valueWithID(id, f.typ(f.take()))
 }
 
+// later passes an operand, for operandAt to read. Constants are thus built in the order that text has them.
+func (f *File) later() (slot int) {
+	slot = f.fn.slot
+	if int64(f.takeID()) >= int64(len(f.values)) {
+		f.take()
+	}
+	return slot
+}
+
+func (f *File) operandAt(slot int) ssa.Value {
+	slot, f.fn.slot = f.fn.slot, slot
+	v := f.operand()
+	f.fn.slot = slot
+	return v
+}
+
 func (f *File) path() []uint64 {
 	if f.op(f.fn.slot); len(f.ops)-f.fn.slot > front.MaxDepth {
 		f.malformed("too many indices")
@@ -214,9 +230,9 @@ func (f *File) instruction() ssa.Value {
 		x := f.operand()
 		return f.Emit(ssa.Freeze, f.Type(x), 0, 0, x)
 	case instSelect:
-		x := f.operand()
-		y, condition := f.operandOf(f.Type(x)), f.operand()
-		return f.Emit(ssa.Select, f.Type(x), fastMath(f.takeOptional()), 0, condition, x, y)
+		first, second := f.later(), f.takeID()
+		condition, x := f.operand(), f.operandAt(first)
+		return f.Emit(ssa.Select, f.Type(x), fastMath(f.takeOptional()), 0, condition, x, f.valueWithID(second, f.Type(x)))
 	case instGEP:
 		flags, elem, base := gepFlags(f.take()), f.typ(f.take()), len(f.fn.stack)
 		for f.push(f.operand()); f.more(); {
@@ -377,7 +393,8 @@ func (f *File) memory() ssa.Value {
 		pointer := f.operand()
 		return f.Builder.Load(f.typ(f.take()), pointer, f.plainAccess())
 	case instStore, instAtomicStore:
-		f.Store(f.operand(), f.operand(), f.plainAccess())
+		pointer, v := f.later(), f.operand()
+		f.Store(f.operandAt(pointer), v, f.plainAccess())
 	case instFence:
 		f.atomicity(&m)
 		f.Fence(m)

@@ -233,7 +233,7 @@ func (f *File) moduleRecord() {
 		f.Module.Triple = textOf(f.ops)
 	case moduleLayout:
 		layout := textOf(f.ops)
-		if f.SetDataLayout(layout); strings.Contains(layout, "-A5") {
+		if f.SetDataLayout(layout); strings.Contains("-"+layout, "-A5") {
 			f.allocaSpace = uint64(ssa.Private)
 		}
 	case moduleAsm:

@@ -22,9 +22,9 @@ func AttachedFlags(kind string) ssa.Flags {
 		return ssa.Invariant
 	case "nontemporal":
 		return ssa.NonTemporal
-	case "amdgpu.no.fine.grained.memory":
+	case "amdgpu.no.fine.grained.memory", "amdgpu.no.fine.grained.host.memory": // the second as LLVM upgrades unsafe-fp-atomics
 		return ssa.NoFineGrained
-	case "amdgpu.no.remote.memory":
+	case "amdgpu.no.remote.memory", "amdgpu.no.remote.memory.access":
 		return ssa.NoRemoteMemory
 	case "amdgpu.ignore.denormal.mode":
 		return ssa.IgnoreDenormal

@@ -1,4 +1,5 @@
 ; Each form of the syntax once, as LLVM 22 prints it.
+; syntax.bc is this through llvm-as-22 -disable-verify.
 source_filename = "syntax.cl"
 target triple = "amdgcn-amd-amdhsa"
 
@@ -22,7 +23,7 @@ define internal fastcc noundef range(i32 0, 9) i32 @helper(i32) local_unnamed_ad
 
 define protected amdgpu_kernel void @kernel(ptr addrspace(1) noalias readonly align 4 captures(none) %in, i32 %n) #0 !reqd_work_group_size !0 !kernel_arg_name !1 {
 entry:
-    #dbg_value(i32 %n, !5, !DIExpression(DW_OP_LLVM_arg, 0), !5)
+    #dbg_value(i32 %n, !5, !DIExpression(DW_OP_LLVM_arg, 0), !7)
   %slot = alloca %outer, align 8, addrspace(5)
   call void @llvm.lifetime.start.p5(ptr addrspace(5) %slot)
   switch i32 %n, label %"the end" [
@@ -43,7 +44,7 @@ entry:
   ret void
 
 loop:
-  %v = phi <2 x float> [ splat (float 1.0), %entry ], [ splat (float 1.0), %entry ], [ %next, %loop ], !dbg !5
+  %v = phi <2 x float> [ splat (float 1.0), %entry ], [ splat (float 1.0), %entry ], [ %next, %loop ], !dbg !7
   %x = load <2 x float>, ptr addrspace(1) %in, !invariant.load !{}, !nontemporal !4
   %q = fdiv nnan contract <2 x float> %v, %x, !fpmath !2
   %next = shufflevector <2 x float> %q, <2 x float> poison, <2 x i32> <i32 1, i32 poison>
@@ -61,4 +62,6 @@ attributes #1 = { noinline alignstack=4 }
 !2 = !{float 2.500000e+00}
 !3 = !{i32 1, !"amdhsa_code_object_version", i32 600}
 !4 = !{i32 1}
-!5 = distinct !DILocalVariable(name: "n)", flags: DIFlagArtificial | DIFlagObjectPointer)
+!5 = distinct !DILocalVariable(name: "n)", scope: !6, flags: DIFlagArtificial | DIFlagObjectPointer)
+!6 = distinct !DISubprogram(name: "kernel")
+!7 = !DILocation(line: 1, scope: !6)

@@ -1,4 +1,6 @@
-; Typed pointers, which llir can read too.
+; Typed pointers, which llir can read too. typed.bc is this through llvm-as-14.
+target datalayout = "A5"
+
 %pair = type { i32, %pair addrspace(1)* }
 
 @table = addrspace(4) constant [2 x i16] [i16 1, i16 -2]
