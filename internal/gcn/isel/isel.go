@@ -12,6 +12,7 @@ package isel
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/wavec/wavec/abi"
 	"github.com/wavec/wavec/internal/chip"
@@ -100,6 +101,7 @@ func (s *Selector) Select(f ssa.Legal, cfg *Config) error {
 	s.Out.Frame = mir.Frame{Size: f.FrameSize, Align: f.FrameAlign, ArgBytes: f.StackArgBytes}
 
 	s.graph.Analyse(s.f, cfg.Conv, s)
+	s.reserve()
 	s.countUses()
 	s.resetValues()
 	s.resetBlocks()
@@ -113,6 +115,15 @@ func (s *Selector) Select(f ssa.Legal, cfg *Config) error {
 	}
 	s.finish()
 	return s.err
+}
+
+// reserve makes room for typical output at once, since growing a large slice by steps copies it many times.
+func (s *Selector) reserve() {
+	out, blocks := &s.Out, 2*len(s.graph.Nodes)
+	insts := len(s.f.Insts) + 4*blocks
+	out.Insts, out.Operands = slices.Grow(out.Insts, insts), slices.Grow(out.Operands, 3*len(s.f.Insts)+3*blocks)
+	out.Blocks, out.Edges = slices.Grow(out.Blocks, blocks), slices.Grow(out.Edges, 6*blocks)
+	s.dwords, s.arrivals = slices.Grow(s.dwords[:0], len(s.f.Insts)*5/4), slices.Grow(s.arrivals[:0], 2*blocks)
 }
 
 func (s *Selector) countUses() {

@@ -168,6 +168,10 @@ func (l *Info) phiSources(g mir.Graph, b mir.BlockID) {
 
 // EdgeIndex returns the place of pred among the predecessors of succ in g.
 func EdgeIndex(f *mir.Func, g mir.Graph, pred, succ mir.BlockID) int {
+	// A wide switch joins thousands, which selection lists in order.
+	if i, found := slices.BinarySearch(f.Preds(g, succ), pred); found {
+		return i
+	}
 	return slices.Index(f.Preds(g, succ), pred)
 }
 
