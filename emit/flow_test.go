@@ -121,7 +121,9 @@ type irWriter struct {
 	quads  bool // the result is computed in whole quads
 }
 
-func (w *irWriter) line(format string, args ...any) { w.WriteString(fmt.Sprintf(format, args...) + "\n") }
+func (w *irWriter) line(format string, args ...any) {
+	w.WriteString(fmt.Sprintf(format, args...) + "\n")
+}
 
 func (w *irWriter) value(format string, args ...any) string {
 	w.values++

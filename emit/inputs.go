@@ -38,6 +38,7 @@ func (u *unit) placeInputs(f *function) error {
 		placeWithoutOS(f)
 	}
 	if u.Lowering == nil {
+		u.preloadArguments(f)
 		return nil
 	}
 	for i, offset := range f.argOffsets {

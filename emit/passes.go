@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
-	"slices"
 	"sync"
 
 	"github.com/wavec/wavec/abi"
@@ -167,11 +166,15 @@ func (w *workspace) finish() error {
 	if err != nil {
 		return err
 	}
-	w.code = slices.Clone(out.Code)
+	if w.code, err = w.preloadStub(); err != nil {
+		return err
+	}
+	start := uint64(len(w.code))
+	w.code = append(w.code, out.Code...)
 	for _, r := range out.Relocs {
 		if r.Kind >= code.ScratchWord0 {
 			word := scratchWord0 - codeobj.SymbolID(r.Kind-code.ScratchWord0)
-			w.relocs = append(w.relocs, codeobj.Reloc{Type: codeobj.Abs32Lo, Symbol: word, Offset: uint64(r.Offset)})
+			w.relocs = append(w.relocs, codeobj.Reloc{Type: codeobj.Abs32Lo, Symbol: word, Offset: start + uint64(r.Offset)})
 			continue
 		}
 		kind := codeobj.Rel32Lo
@@ -181,7 +184,7 @@ func (w *workspace) finish() error {
 		if r.High {
 			kind++
 		}
-		w.relocs = append(w.relocs, codeobj.Reloc{Type: kind, Symbol: codeobj.SymbolID(r.Symbol), Offset: uint64(r.Offset), Addend: r.Addend})
+		w.relocs = append(w.relocs, codeobj.Reloc{Type: kind, Symbol: codeobj.SymbolID(r.Symbol), Offset: start + uint64(r.Offset), Addend: r.Addend})
 	}
 	return nil
 }

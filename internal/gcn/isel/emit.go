@@ -36,8 +36,8 @@ func (s *Selector) pinned(op isa.Op, imm int32, sources ...mir.Operand) *mir.Ins
 	return in
 }
 
-func (s *Selector) newSGPRs(n int) mir.Operand { return s.Out.NewRegs(mir.SGPR, n) }
-func (s *Selector) newVGPRs(n int) mir.Operand { return s.Out.NewRegs(mir.VGPR, n) }
+func (s *Selector) newSGPRs(n int) mir.Operand { return s.notePairs(s.Out.NewRegs(mir.SGPR, n)) }
+func (s *Selector) newVGPRs(n int) mir.Operand { return s.notePairs(s.Out.NewRegs(mir.VGPR, n)) }
 
 // newResult returns fresh registers for a result slot.
 func (s *Selector) newResult(slot isa.Slot) mir.Operand {

@@ -84,7 +84,13 @@ func (s *Selector) source(v ssa.Value) mir.Operand {
 
 // floatSource returns v with its negation and absolute value as modifiers.
 func (s *Selector) floatSource(v ssa.Value) mir.Operand {
-	var mods isa.Mods
+	v, mods := s.stripModifiers(v)
+	o := s.whole(v)
+	o.Mods = mods
+	return o
+}
+
+func (s *Selector) stripModifiers(v ssa.Value) (inner ssa.Value, mods isa.Mods) {
 	for s.is(v, ssa.FNeg) || s.is(v, ssa.FAbs) {
 		if s.is(v, ssa.FAbs) {
 			mods |= isa.Abs
@@ -93,9 +99,7 @@ func (s *Selector) floatSource(v ssa.Value) mir.Operand {
 		}
 		v = s.f.Arg(v, 0)
 	}
-	o := s.whole(v)
-	o.Mods = mods
-	return o
+	return v, mods
 }
 
 func (s *Selector) float(in *ssa.Inst) {
@@ -112,6 +116,9 @@ func (s *Selector) float(in *ssa.Inst) {
 	case ssa.DivFmas:
 		s.divFmas()
 	default:
+		if s.pairFloats(in) {
+			return
+		}
 		result := s.fusedFloat(in)
 		if result.Kind == mir.None {
 			result = s.plainFloat(in)
@@ -188,7 +195,7 @@ func floatOne(t ssa.Type) mir.Operand {
 	case ssa.F16:
 		return mir.Imm(0x3c00)
 	case ssa.F32:
-		return mir.Imm(0x3f800000)
+		return mir.Imm(floatUnit)
 	}
 	return mir.Operand{Kind: mir.HighConst, N: 0x3ff00000, Size: 2}
 }
@@ -236,6 +243,12 @@ func (s *Selector) fusedFloat(in *ssa.Inst) mir.Operand {
 		}
 	case in.Op == ssa.MinNum || in.Op == ssa.MaxNum:
 		return s.floatExtremum(in.Op)
+	case in.Op == ssa.FMed3 && s.word(s.arg(1)) == zero && s.word(s.arg(2)) == mir.Imm(floatUnit) && s.clampsNaN() && !s.Float.IEEE:
+		return s.saturate(s.arg(0))
+	case in.Op == ssa.FMul:
+		return s.outputMultiplier(in)
+	case in.Op == ssa.FMA || in.Op == ssa.FMad:
+		return s.mixedPrecision(in)
 	}
 	return mir.Operand{}
 }
@@ -272,6 +285,8 @@ func (s *Selector) floatExtremum(op ssa.Op) mir.Operand {
 		switch {
 		case s.is(inner, op):
 			return s.fuse(three, a, b, c)
+		case op == ssa.MinNum && b == zero && c == mir.Imm(floatUnit) && s.clampsNaN():
+			return s.saturate(s.f.Arg(inner, 0))
 		case op == ssa.MinNum && b.IsConst() && c.IsConst() && b.Mods|c.Mods == 0 && b.N <= c.N && c.N <= 0x7f800000:
 			// The median of a quiet NaN and two numbers is the lesser number, as here.
 			return s.fuse(isa.VMed3F32, a, b, c)

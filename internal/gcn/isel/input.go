@@ -13,6 +13,7 @@ import (
 type inputs struct {
 	arrivesIn [abi.NumPreloads]abi.Register
 	raw       [abi.NumPreloads]mir.Operand
+	arguments mir.Operand // the preloaded dwords of the kernarg segment
 }
 
 // CalleeInputs are the inputs that a callable function can be given. In place of
@@ -114,6 +115,11 @@ func (s *Selector) enterFunction() {
 		if s.Preloads.Has(p) {
 			s.receive(p)
 		}
+	}
+	if s.PreloadedArgs > 0 {
+		s.arguments = s.newSGPRs(s.PreloadedArgs)
+		s.Out.Preloads = append(s.Out.Preloads, mir.Preloaded{Preload: abi.NumPreloads, Value: s.arguments})
+		s.operands = append(s.operands, s.arguments)
 	}
 	s.receiveRegisterArgs()
 	if s.BufferPointer {

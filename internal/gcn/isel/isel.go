@@ -46,6 +46,8 @@ type Config struct {
 	Inputs [abi.NumPreloads]abi.Placement
 	// Forced are the preloads that are on whether or not the code reads them.
 	Forced abi.Preloads
+	// PreloadedArgs is how many dwords at the start of the kernarg segment may arrive in SGPRs.
+	PreloadedArgs int
 	// HiddenOffset is where a kernel's hidden arguments start in the kernarg segment.
 	HiddenOffset int
 	Linker       Linker

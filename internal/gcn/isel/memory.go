@@ -117,8 +117,13 @@ func (s *Selector) scalarLoad(dwords int) {
 	if scalar, i, ok := s.scalarPlusIndex(base); ok && (offset == 0 && s.set.Has(scalarLoads[dwords]) || s.has(chip.GFX9Insts)) && offset >= 0 {
 		base, index = scalar, s.inSGPRs(i)
 	}
-	var results [4]mir.Operand
+	var results [8]mir.Operand
 	n := 0
+	if first := int(offset / 4); s.is(base, ssa.KernargPtr) && index.Kind == mir.None && offset >= 0 && first < s.PreloadedArgs {
+		size := min(dwords, s.PreloadedArgs-first)
+		results[0], n = mir.Virtual(mir.VReg(s.arguments.N)+mir.VReg(first), size), 1
+		dwords, offset = dwords-size, offset+4*int64(size)
+	}
 	for ; dwords > 0; n++ {
 		size := dwords
 		if !s.set.Has(scalarLoads[size]) {

@@ -16,6 +16,7 @@ import (
 type quadState struct {
 	helpers  bool
 	hasKills bool
+	inStrict bool // a whole-wave expression is being selected
 	// lastNeed is the last instruction that needs whole quads, in the block at lastPlace.
 	lastNeed  ssa.Value
 	lastPlace flow.Place

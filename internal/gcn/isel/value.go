@@ -13,6 +13,9 @@ type values struct {
 	locs   []location    // by Value
 	dwords []mir.Operand // each one register, a constant, or undefined
 	copies [64]cachedCopy
+
+	evenRegs   regBits      // those that start an aligned pair
+	pairedWith [4]ssa.Value // the instructions just ahead that have been selected with an earlier one
 }
 
 // location is a range of dwords.
@@ -41,6 +44,8 @@ var (
 func (s *Selector) resetValues() {
 	s.locs, s.dwords = scratch.Zeroed(s.locs, len(s.f.Insts)), s.dwords[:0]
 	clear(s.copies[:])
+	clear(s.pairedWith[:])
+	s.evenRegs = s.evenRegs[:0]
 }
 
 // size returns how many dwords a value of type t takes.

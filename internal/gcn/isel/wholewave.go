@@ -69,10 +69,11 @@ func (s *Selector) strictMode(kind ssa.Intrinsic) {
 		s.setExec(s.mask.wholeQuads, s.exec())
 	}
 	s.lanesBegin = uint32(len(s.Out.Insts))
+	s.inStrict = true
 	for _, s.v = range r.nodes {
 		s.selectStrict(saved)
 	}
-	s.v = root
+	s.v, s.inStrict = root, false
 	result := slices.Clone(s.parts(value))
 	s.setExec(s.mask.mov, saved)
 	if s.current != from {
