@@ -33,7 +33,8 @@ type Loop struct {
 	Parent        LoopID
 	Depth         int32
 	// Splits says that some lanes may leave while others go on iterating.
-	Splits bool
+	Splits    bool
+	Innermost bool
 
 	header, latch, preheader ssa.Block
 	exit                     Place // the farthest target of its exits

@@ -59,7 +59,7 @@ func (g *Graph) findLoops() bool {
 // collectLoop makes a loop of what reaches the blocks in g.work without passing header.
 func (g *Graph) collectLoop(header ssa.Block) {
 	id := LoopID(len(g.Loops))
-	g.Loops, g.outermost = append(g.Loops, Loop{header: header}), append(g.outermost, id)
+	g.Loops, g.outermost = append(g.Loops, Loop{header: header, Innermost: true}), append(g.outermost, id)
 	g.loopOf[header] = id
 	for len(g.work) > 0 {
 		b := g.work[len(g.work)-1]
@@ -70,7 +70,7 @@ func (g *Graph) collectLoop(header ssa.Block) {
 		case 0:
 			g.loopOf[b] = id
 		default:
-			g.Loops[inner].Parent, g.outermost[inner] = id, id
+			g.Loops[inner].Parent, g.outermost[inner], g.Loops[id].Innermost = id, id, false
 			b = g.Loops[inner].header
 		}
 		g.work = append(g.work, g.cfg.Preds(b)...)

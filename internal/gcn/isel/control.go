@@ -88,6 +88,9 @@ func (s *Selector) saveExec(p flow.Place) {
 // takeEdge ends the current block by sending all its lanes along e.
 func (s *Selector) takeEdge(p flow.Place, e flow.Edge) {
 	sources := s.phiSources(e)
+	if e.To == p+1 {
+		s.hoistConstants(e.To)
+	}
 	if s.hasVariables(e) {
 		s.recordLanes(e, s.exec())
 	}

@@ -88,6 +88,7 @@ type Selector struct {
 	shaderState
 	quadState
 	ticketState
+	loopConstants
 }
 
 // Select fills s.Out with the code of f, whose control flow it may reshape.

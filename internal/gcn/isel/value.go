@@ -44,6 +44,7 @@ var (
 func (s *Selector) resetValues() {
 	s.locs, s.dwords = scratch.Zeroed(s.locs, len(s.f.Insts)), s.dwords[:0]
 	clear(s.copies[:])
+	s.hoisted = s.hoisted[:0]
 	clear(s.pairedWith[:])
 	s.evenRegs = s.evenRegs[:0]
 }
@@ -200,6 +201,9 @@ func (s *Selector) pair(lo, hi mir.Operand) mir.Operand {
 		case lo.N == 0:
 			return mir.Operand{Kind: mir.HighConst, N: hi.N, Size: 2}
 		}
+		if regs, ok := s.hoistedRegs(uint64(hi.N)<<32|uint64(lo.N), 2); ok {
+			return regs
+		}
 	}
 	dwords := [...]mir.Operand{lo, hi}
 	return s.tuple(dwords[:], s.classOf(dwords[:]))
@@ -243,6 +247,12 @@ func (s *Selector) inClass(o mir.Operand, class mir.Class) mir.Operand {
 	}
 	mods := o.Mods
 	o.Mods = 0
+	if class == mir.SGPR && o.IsConst() {
+		if regs, ok := s.hoistedRegs(o.Bits(), int(o.Size)); ok {
+			regs.Mods = mods
+			return regs
+		}
+	}
 	slot := &s.copies[(o.N*2+uint32(class))*0x9e3779b1>>26]
 	if slot.from != o || !s.reusable(slot) || s.class(slot.to) != class {
 		*slot = cachedCopy{from: o, to: s.copyTo(o, class)}
