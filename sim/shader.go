@@ -190,9 +190,12 @@ func (o *object) function(name string) (found *codeobj.Symbol, err error) {
 	return found, nil
 }
 
+// config returns what a function declares, which for a callable one is nothing.
 func (o *object) config(name string) abi.Config {
-	if i := slices.IndexFunc(o.Programs, func(p codeobj.Program) bool { return p.Name == name }); i >= 0 {
-		return o.Programs[i].Config
+	for _, p := range o.Programs {
+		if p.Name == name && !slices.Equal(p.Config, abi.FunctionConfig()) {
+			return p.Config
+		}
 	}
 	return nil
 }

@@ -48,6 +48,10 @@ func hostSingle(stem string) Kernel {
 		return func(o *Operands) {
 			each32(o, func(a, b, _ uint32) uint32 { return math.Float32bits(single(a) - single(b)) })
 		}
+	case "subrev":
+		return func(o *Operands) {
+			each32(o, func(a, b, _ uint32) uint32 { return math.Float32bits(single(b) - single(a)) })
+		}
 	case "mul":
 		return func(o *Operands) {
 			each32(o, func(a, b, _ uint32) uint32 { return math.Float32bits(single(a) * single(b)) })
@@ -67,7 +71,8 @@ func hostSingle(stem string) Kernel {
 			each32(o, func(a, b, c uint32) uint32 {
 				product, addend := float64(single(a))*float64(single(b)), float64(single(c))
 				sum := product + addend
-				if math.Float64bits(sum)&(1<<28-1) == 0 { // only here can rounding twice go wrong
+				// Rounding twice can go wrong only from halfway between two floats, or among denormals.
+				if bits := math.Float64bits(sum); bits&(1<<29-1) == 1<<28 || bits<<1-1 < (1023-126)<<53 {
 					sum = fp.SumToOdd(product, addend)
 				}
 				return math.Float32bits(float32(sum))

@@ -10,7 +10,7 @@ import (
 func TestFastPathsAreExact(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, f := range []fp.Format{fp.Single, fp.Double} {
-		for _, stem := range []string{"add", "sub", "mul", "fma", "mad"} {
+		for _, stem := range []string{"add", "sub", "subrev", "mul", "fma", "mad"} {
 			fn := rounded(stem, f)
 			if fn == nil {
 				fn = unfused(stem, f)

@@ -60,6 +60,8 @@ type Step struct {
 	reads, writes scalarSet
 	waits         []inflight.Wait
 	unit          unit
+	// cleared is how far back, in wait states, the code straight above it is known to leave enough gaps.
+	cleared uint64
 }
 
 // unit is the part of the hardware that runs an instruction.
@@ -132,6 +134,8 @@ type State struct {
 	count   uint
 	now     uint64 // in wait states
 	started ruleSet
+	// The wave has run straight down to nextPC since the time straightSince.
+	nextPC, straightSince uint64
 
 	vccz  vcczState
 	gfx10 gfx10State
@@ -140,10 +144,14 @@ type State struct {
 }
 
 // Reset starts a wave.
-func (s *State) Reset(r *Rules) { *s = State{rules: r, now: longGap} }
+func (s *State) Reset(r *Rules) { *s = State{rules: r, now: longGap, straightSince: longGap} }
 
 // Check returns the rule that step breaks by running now, or nil.
 func (s *State) Check(step *Step) *Violation {
+	if step.PC != s.nextPC {
+		s.straightSince = s.now
+	}
+	s.nextPC = step.PC + step.Size
 	if open := step.ends & s.started; open != 0 {
 		if v := s.checkGaps(step, open); v != nil {
 			return v
@@ -167,10 +175,17 @@ func (s *State) checkGaps(step *Step, open ruleSet) *Violation {
 	if open&s.rules.long != 0 {
 		window = longGap
 	}
+	straight := s.now-s.straightSince >= window
+	if straight && step.cleared >= window {
+		return nil
+	}
 	for i := s.count - 1; ; i-- {
 		past := &s.history[i%uint(len(s.history))]
 		elapsed := s.now - past.end
 		if elapsed >= window {
+			if straight {
+				step.cleared = window
+			}
 			return nil
 		}
 		for set := past.step.starts & open; set != 0; set &= set - 1 {

@@ -94,11 +94,7 @@ func (k *Kernel) bindMessage(s *step, in *isa.Inst) action {
 	const deallocateVGPRs, doorbell, realTime = 3, 0x80, 0x83
 	switch id := in.Imm & 0xff; {
 	case in.Op == isa.SSendmsg && id == deallocateVGPRs && k.chip.Gen() >= chip.GFX11:
-		return func(w *wave) {
-			for i := range w.vectors {
-				w.vectors[i].fill(w.fields.WaveSize, undefinedWord)
-			}
-		}
+		return (*wave).undefineVectors
 	case in.Op == isa.SSendmsg:
 		return func(w *wave) {
 			if s := w.shader; s != nil {

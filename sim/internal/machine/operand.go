@@ -11,6 +11,16 @@ type wide struct{ lo, hi *vector }
 
 func (v wide) lanes() alu.Wide { return alu.Wide{Lo: &v.lo.bits, Hi: &v.hi.bits} }
 
+// pointTo stores only the pointers that change, which are few: each store costs a write barrier.
+func (v wide) pointTo(lanes *alu.Wide) {
+	if lanes.Lo != &v.lo.bits {
+		lanes.Lo = &v.lo.bits
+	}
+	if lanes.Hi != &v.hi.bits {
+		lanes.Hi = &v.hi.bits
+	}
+}
+
 func (v wide) undefined() alu.LaneMask { return v.lo.undefined | v.hi.undefined }
 
 // temporaries is room for the operands of one instruction.

@@ -61,9 +61,7 @@ func (w *wave) start(lanes int) {
 		w.scalars[i] = undefinedWord
 	}
 	w.scalars[isa.SCC] = word{Poison: 1}
-	for i := range w.vectors {
-		w.vectors[i].fill(w.fields.WaveSize, undefinedWord)
-	}
+	w.undefineVectors()
 	w.setScalar(isa.R(isa.Exec, 2), value{bits: uint64(firstLanes(lanes))})
 
 	const floatMode, dx10Clamp, ieee, halfOverflow = 12, 21, 23, 26 // bits of COMPUTE_PGM_RSRC1
@@ -141,14 +139,25 @@ func (w *wave) preload() {
 func bitsOr32(n uint8) uint8 { return (n-1)%32 + 1 }
 
 func (w *wave) preloadItemIDs() {
-	for lane := range span(w.exec) {
-		w.vectors[0].set(lane, word{})
-		for dim, id := range w.itemID(lane) {
-			if r := w.fields.Registers.Of[abi.WorkItemIDX+abi.Preload(dim)]; r.File == abi.VGPR {
-				x := w.vectors[r.Index].at(lane)
-				x.Insert(r.Shift, bitsOr32(r.Bits), word{Bits: id})
-				w.vectors[r.Index].set(lane, x)
+	regs, n := w.fields.Registers.Of[abi.WorkItemIDX:], span(w.exec)
+	for _, r := range regs {
+		if r.File == abi.VGPR {
+			clear(w.vectors[r.Index].bits[:n])
+			w.vectors[r.Index].undefined &^= w.exec
+		}
+	}
+	id := w.itemID(0)
+	for lane := range n {
+		for dim, r := range regs {
+			if r.File == abi.VGPR {
+				w.vectors[r.Index].bits[lane] |= id[dim] << r.Shift
 			}
+		}
+		for dim := range id { // on to the next work-item
+			if id[dim]++; id[dim] < w.shape[dim] {
+				break
+			}
+			id[dim] = 0
 		}
 	}
 }

@@ -129,11 +129,11 @@ func (w *wave) compute(op *operation, r *result) {
 		if s.format != fp.None && (op.Denormals == alu.Flushed || op.Denormals == alu.ByMode && w.mode.FlushesInput(s.format)) {
 			in[i] = flush(in[i], s.format, &w.sources[i], n)
 		}
-		o.Src[i] = in[i].lanes()
+		in[i].pointTo(&o.Src[i])
 		undefined |= in[i].undefined()
 	}
 	out := wide{&r.value[0], &r.value[1]}
-	o.Dst = out.lanes()
+	out.pointTo(&o.Dst)
 	op.Run(o)
 	r.mask, out.lo.undefined, out.hi.undefined = value{bits: uint64(o.MaskOut)}, 0, 0
 	if undefined &= r.lanes; undefined != 0 {

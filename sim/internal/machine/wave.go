@@ -172,6 +172,13 @@ func (w *wave) defined(o isa.Operand, role string) uint64 {
 
 func (w *wave) m0() uint32 { return uint32(w.defined(isa.R(isa.M0, 1), "implicit operand")) }
 
+func (w *wave) undefineVectors() {
+	w.vectors[0].fill(w.fields.WaveSize, undefinedWord)
+	for done := 1; done < len(w.vectors); done *= 2 {
+		copy(w.vectors[done:], w.vectors[:done])
+	}
+}
+
 // broadcast writes x to the active lanes of a register.
 func (w *wave) broadcast(dst isa.Operand, x word) {
 	w.trial[0].fill(span(w.exec), x)

@@ -98,16 +98,16 @@ func (r *Region) Load(off, n int) Word {
 
 // Gather loads the dword at base plus each of the offsets, and returns a mask of those with poison.
 func (r *Region) Gather(bits, poison []uint32, base int, offsets []uint32) (undefined uint64) {
-	data := r.Data[base:]
+	data, bits := r.Data[base:], bits[:len(offsets)]
 	for i, off := range offsets {
-		bits[i] = binary.LittleEndian.Uint32(data[off:])
+		bits[i] = binary.LittleEndian.Uint32(data[off : int(off)+4])
 	}
 	if r.poison == nil {
 		return 0
 	}
 	data = r.poison[base:]
 	for i, off := range offsets {
-		if x := binary.LittleEndian.Uint32(data[off:]); x != 0 {
+		if x := binary.LittleEndian.Uint32(data[off : int(off)+4]); x != 0 {
 			poison[i], undefined = x, undefined|1<<(i&63)
 		}
 	}
