@@ -71,6 +71,9 @@ func newUnit(ctx context.Context, target *amdgpu.Target, m *ssa.Module, opts Opt
 	if err := u.specialise(); err != nil {
 		return nil, err
 	}
+	if u.r600 != nil {
+		u.module = withImageArguments(u.module)
+	}
 	m = u.module
 	var err error
 	u.plan, err = opt.NewPlan(m, u.planConfig())

@@ -8,6 +8,8 @@ func (p *Pass) special(in *ssa.Inst, t ssa.Type) (val, bool) {
 	switch in.Op {
 	case ssa.WavefrontSize:
 		return p.word(p.caps.WaveSize), true
+	case ssa.ImageQuery:
+		p.refuse("only an R600 kernel that !opencl.kernels lists can ask this, and only of its own image or sampler parameter")
 	case ssa.GridSize:
 		return p.gridSize(4 * int(in.Aux)), true
 	case ssa.GroupStaticSize:

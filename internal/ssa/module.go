@@ -135,6 +135,7 @@ type Func struct {
 	GroupSizeHint     [3]uint32   // !work_group_size_hint, or zeros
 	VecTypeHint       string      // !vec_type_hint as OpenCL spells it, such as "float4"
 	KernelArgs        []KernelArg // one for each parameter, or none
+	ListedArgs        []KernelArg // likewise, from the old !opencl.kernels list
 	Variadic          bool
 }
 

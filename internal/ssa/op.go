@@ -181,6 +181,7 @@ const (
 	// GridSize is llvm.r600.read.{ngroups,global.size,local.size}; Aux: 3 times
 	// which of those, plus the axis. That is its dword in the 36-byte argument prefix.
 	GridSize
+	ImageQuery // of a kernel's image or sampler parameter, on R600; Aux: what it asks
 	DispatchPtr
 	QueuePtr
 	KernargPtr
@@ -242,4 +243,11 @@ const (
 	MachineEffect // like Machine, but it touches memory or other state
 
 	NumOps
+)
+
+// What an ImageQuery asks.
+const (
+	ImageResource = iota // its number among the kernel's read-only images, write-only images or samplers
+	ImageSize            // width, height and depth
+	ImageFormat          // channel type and channel order
 )

@@ -169,6 +169,7 @@ var opTable = [256]struct {
 	ReadCycleCounter: {"readcyclecounter", Reads | Writes},
 	WorkItemID:       {"workitem.id", Divergent},
 	WorkGroupID:      {"workgroup.id", 0},
+	ImageQuery:       {"image.query", 0},
 	GridSize:         {"grid.size", 0},
 	DispatchPtr:      {"dispatch.ptr", 0},
 	QueuePtr:         {"queue.ptr", 0},

@@ -40,6 +40,9 @@ func (s *Selector) integer(v ssa.Value, in *ssa.Inst) vir.Operand {
 	switch in.Op {
 	case ssa.Add:
 		for i, a := range s.f.Args(v) {
+			if s.is(a, ssa.ZExt) { // of a boolean, which is -1
+				return s.alu(isa.SubInt, s.arg(v, 1-i), s.arg(a, 0))
+			}
 			if s.is(a, ssa.MulU24) && s.Set.Has(isa.MulAddUint24) {
 				return s.alu(isa.MulAddUint24, s.arg(a, 0), s.arg(a, 1), s.arg(v, 1-i))
 			}

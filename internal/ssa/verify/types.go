@@ -89,6 +89,8 @@ func (c *Verifier) wellTyped(v ssa.Value) bool {
 		return c.fitsSite(in, args)
 	case ssa.Unsupported:
 		return true
+	case ssa.ImageQuery:
+		return len(args) == 1
 	case ssa.Add, ssa.Sub, ssa.Mul, ssa.UDiv, ssa.SDiv, ssa.URem, ssa.SRem, ssa.Shl, ssa.LShr, ssa.AShr, ssa.And, ssa.Or,
 		ssa.Xor, ssa.SMin, ssa.SMax, ssa.UMin, ssa.UMax, ssa.UAddSat, ssa.SAddSat, ssa.USubSat, ssa.SSubSat, ssa.UShlSat,
 		ssa.SShlSat, ssa.UMulHi, ssa.SMulHi:

@@ -2,6 +2,7 @@ package bitcode
 
 import (
 	"math"
+	"slices"
 
 	"github.com/wavec/wavec/internal/ssa"
 	"github.com/wavec/wavec/lower/internal/front"
@@ -93,6 +94,9 @@ func (f *File) field(id uint64) front.Field {
 		return front.Field{Text: n.text, Node: int(id) + 1}
 	}
 	v := item(&f.stream, f.values, f.recall(n.record).op(1))
+	if v.kind == globalValue {
+		return front.Field{Global: f.globals[v.index].name}
+	}
 	if v.kind != constantValue {
 		return front.Field{}
 	}
@@ -120,7 +124,7 @@ func (f *File) namedMetadata() {
 	f.Pos = 0
 	for _, list := range f.lists {
 		for _, id := range f.recall(list.nodes).ops {
-			f.NamedMetadata(list.name, f.fields(id))
+			f.NamedMetadata(list.name, slices.Clone(f.fields(id)), func(node int) []front.Field { return f.fields(uint64(node - 1)) })
 		}
 	}
 }

@@ -67,6 +67,11 @@ func legacyRule(name string) rule {
 }
 
 func legacyFamily(name string) rule {
+	for query, prefix := range [...]string{ssa.ImageResource: "resource.id", ssa.ImageSize: "size", ssa.ImageFormat: "format"} {
+		if strings.HasPrefix(name, "OpenCL.image.get."+prefix) || name == "OpenCL.sampler.get."+prefix {
+			return rule{op: ssa.ImageQuery, aux: uint64(query)}
+		}
+	}
 	for i, prefix := range [...]string{"r600.read.ngroups.", "r600.read.global.size.", "r600.read.local.size."} {
 		if axis, ok := onAxis(name, prefix); ok {
 			return rule{op: ssa.GridSize, aux: uint64(3*i) + axis}

@@ -12,6 +12,7 @@ type Field struct {
 	Text   string
 	Number float64
 	Type   ssa.Type // of a constant
+	Global string   // the name of a function or a variable
 	Node   int      // not 0 for another node; only the reader knows what it means
 }
 
@@ -89,7 +90,7 @@ func (b *Builder) FuncMetadata(f *ssa.Func, kind string, node []Field) {
 			f.VecTypeHint = openCLName(node[0].Type, node[1].Number != 0)
 		}
 	default:
-		describeArgs(f, kind, node)
+		describeArgs(&f.KernelArgs, len(f.Params), kind, node)
 	}
 }
 
@@ -125,12 +126,12 @@ func openCLName(t ssa.Type, signed bool) string {
 	return name
 }
 
-func describeArgs(f *ssa.Func, kind string, node []Field) {
-	if f.KernelArgs == nil {
-		f.KernelArgs = make([]ssa.KernelArg, len(f.Params))
+func describeArgs(args *[]ssa.KernelArg, count int, kind string, node []Field) {
+	if *args == nil {
+		*args = make([]ssa.KernelArg, count)
 	}
-	for i, field := range node[:min(len(node), len(f.Params))] {
-		switch arg := &f.KernelArgs[i]; kind {
+	for i, field := range node[:min(len(node), count)] {
+		switch arg := &(*args)[i]; kind {
 		case "kernel_arg_name":
 			arg.Name = field.Text
 		case "kernel_arg_type":
@@ -147,13 +148,15 @@ func describeArgs(f *ssa.Func, kind string, node []Field) {
 
 // WantsNamedMetadata reports whether NamedMetadata has a use for a list.
 func WantsNamedMetadata(name string) bool {
-	return name == "llvm.module.flags" || name == "opencl.ocl.version" || name == "llvm.printf.fmts"
+	return name == "llvm.module.flags" || name == "opencl.ocl.version" || name == "llvm.printf.fmts" || name == "opencl.kernels"
 }
 
-// NamedMetadata applies one node of a module's list.
-func (b *Builder) NamedMetadata(name string, node []Field) {
+// NamedMetadata applies one node of a module's list. inner gives the fields of a Field's Node.
+func (b *Builder) NamedMetadata(name string, node []Field, inner func(int) []Field) {
 	m := b.Module
 	switch {
+	case name == "opencl.kernels":
+		b.listKernel(node, inner)
 	case name == "llvm.printf.fmts":
 		if len(node) > 0 {
 			m.Printf = append(m.Printf, node[0].Text)
@@ -169,4 +172,29 @@ func (b *Builder) NamedMetadata(name string, node []Field) {
 		}
 		m.CodeObjectVersion = int(version) / 100
 	}
+}
+
+// listKernel reads a node of !opencl.kernels: a function, and then exactly five lists that describe its arguments.
+func (b *Builder) listKernel(node []Field, inner func(int) []Field) {
+	kinds := [...]string{"kernel_arg_addr_space", "kernel_arg_access_qual", "kernel_arg_type", "kernel_arg_base_type", "kernel_arg_type_qual"}
+	if len(node) != 1+len(kinds) || b.names[node[0].Global].kind != symbolName {
+		return
+	}
+	name, ok := b.names[node[0].Global]
+	if !ok || b.Module.Symbols[name.index].Func == nil {
+		return
+	}
+	f := b.Module.Symbols[name.index].Func
+	var args []ssa.KernelArg
+	for i, kind := range kinds {
+		if node[1+i].Node == 0 {
+			return
+		}
+		list := inner(node[1+i].Node)
+		if len(list) != 1+len(f.Params) || list[0].Text != kind {
+			return
+		}
+		describeArgs(&args, len(f.Params), kind, list[1:])
+	}
+	f.ListedArgs = args
 }

@@ -262,7 +262,7 @@ func (r *importer) namedMetadata(m *ir.Module) {
 	for name, list := range m.NamedMetadataDefs {
 		if front.WantsNamedMetadata(name) && list != nil {
 			for _, node := range list.Nodes {
-				r.NamedMetadata(name, r.fieldsOf(node))
+				r.NamedMetadata(name, r.fieldsOf(node), func(n int) []front.Field { return r.fieldsOf(node.(*metadata.Tuple).Fields[n-1]) })
 			}
 		}
 	}
@@ -283,6 +283,8 @@ func (r *importer) fieldsOf(node any) []front.Field {
 		switch f := content.(type) {
 		case *metadata.Tuple:
 			fields[i].Node = i + 1
+		case *ir.Func:
+			fields[i].Global = f.GlobalName
 		case *metadata.String:
 			fields[i].Text = f.Value
 		case *constant.Undef:

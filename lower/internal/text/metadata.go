@@ -96,6 +96,8 @@ func (p *parser) field() (f front.Field) {
 			f.Number, _ = strconv.ParseFloat(p.tok.text, 64) // digits always give the nearest value
 		} else if p.tok.kind == float {
 			f.Number = math.Float64frombits(p.double())
+		} else if p.tok.kind == global {
+			f.Global = p.tok.text
 		}
 		p.skipConstant()
 	}
@@ -108,7 +110,7 @@ func (p *parser) namedMetadata(name token) {
 	p.expect('!')
 	p.expect('{')
 	for n := 0; p.more(n, '}'); n++ {
-		p.NamedMetadata(name.text, p.nodeAt(p.nodeReference()))
+		p.NamedMetadata(name.text, slices.Clone(p.nodeAt(p.nodeReference())), p.nodeAt)
 	}
 }
 
