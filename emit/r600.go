@@ -10,6 +10,7 @@ import (
 	"github.com/wavec/wavec/internal/legal"
 	"github.com/wavec/wavec/internal/opt"
 	"github.com/wavec/wavec/internal/r600/alloc"
+	"github.com/wavec/wavec/internal/r600/config"
 	"github.com/wavec/wavec/internal/r600/finish"
 	"github.com/wavec/wavec/internal/r600/isa"
 	"github.com/wavec/wavec/internal/r600/isel"
@@ -53,14 +54,14 @@ func r600Of(t *amdgpu.Target) *chip.R600 {
 }
 
 func (u *unit) planConfig() opt.Config {
-	config := opt.Config{Optimize: !u.NoOptimize, NoInline: u.switches.NoInline}
+	c := opt.Config{Optimize: !u.NoOptimize, NoInline: u.switches.NoInline}
 	if u.r600 == nil {
-		config.MaxLDS = gcnOf(u.target).MaxLDS()
+		c.MaxLDS = gcnOf(u.target).MaxLDS()
 	} else {
 		// Unoptimised code keeps every variable in a private array, and so in a register of its own.
-		config.MaxLDS, config.Layout, config.InlineAll, config.Optimize = u.r600.MaxLDS(), layout.NewR600(u.module), true, true
+		c.MaxLDS, c.Layout, c.InlineAll, c.Optimize = u.r600.MaxLDS(), layout.NewR600(u.module), true, true
 	}
-	return config
+	return c
 }
 
 func isR600Shader(conv ssa.CallConv) bool {
@@ -130,7 +131,8 @@ func (w *workspace) finishR600() (err error) {
 	set, f, out := isa.For(w.unit.r600), &w.r600.selector.Out, &w.r600.finisher
 	conv := w.global.Func.Conv
 	out.Run(f, set, conv == ssa.VertexShader)
-	if out.StackSize > abi.MaxR600Stack {
+	const maxStack = 255 // entries that a configuration can declare
+	if out.StackSize > maxStack {
 		return w.unit.errorIn(w.function, "its branches and loops are nested too deeply for the stack of %s", w.unit.r600.Name())
 	}
 	if w.unit.switches.Verify {
@@ -146,21 +148,21 @@ func (w *workspace) finishR600() (err error) {
 		offset := uint64(out.Program.Bundles[r.Bundle].LiteralsAt) + 4*uint64(r.Literal)
 		w.relocs = append(w.relocs, codeobj.Reloc{Type: codeobj.Abs32, Symbol: codeobj.SymbolID(r.Symbol), Offset: offset})
 	}
-	resources := abi.R600Resources{GPRs: w.usage.VGPRs, Stack: out.StackSize, Kills: f.Kills, LDS: int(w.plan.LDSSize)}
-	w.config = resources.Config((*amdgpu.R600Subtarget)(w.unit.r600), r600Stage(conv))
+	program := config.Program{Stage: r600Stage(conv), GPRs: w.usage.VGPRs, Stack: out.StackSize, Kills: f.Kills, LDS: int(w.plan.LDSSize)}
+	w.config = program.Encode(w.unit.r600)
 	return nil
 }
 
-func r600Stage(conv ssa.CallConv) abi.Stage {
+func r600Stage(conv ssa.CallConv) config.Stage {
 	switch conv {
 	case ssa.VertexShader:
-		return abi.VertexStage
+		return config.Vertex
 	case ssa.PixelShader:
-		return abi.PixelStage
+		return config.Pixel
 	case ssa.GeometryShader:
-		return abi.GeometryStage
+		return config.Geometry
 	}
-	return abi.ComputeStage
+	return config.Compute
 }
 
 func (l *linker) defineR600(id codeobj.SymbolID, f *function) {
