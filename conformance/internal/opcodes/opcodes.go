@@ -59,7 +59,7 @@ type Test struct {
 
 // TestedByManual runs the emulator's tests whose values come from the manuals, and returns what they log as passed.
 func TestedByManual() (tests []Test, err error) {
-	log, err := llvm.Run(nil, "go", "test", "-v", "-run", "Manual|EveryMatrixProduct", module+"/sim/...", module+"/conformance/strict")
+	log, err := llvm.Run(nil, "go", "test", "-v", "-run", "Manual|Witness|EveryMatrixProduct", module+"/sim/...", module+"/conformance/strict")
 	if err != nil {
 		return nil, fmt.Errorf("the emulator's tests fail: %w", err)
 	}
