@@ -78,16 +78,31 @@ func (p *planner) chooseCalls(caller *symbolInfo, calleeLimit, callerLimit int) 
 	for i := range caller.calls {
 		c := &caller.calls[i]
 		callee, g := &p.symbols[c.callee], &p.Module.Symbols[c.callee]
-		attrs, once := g.Func.Attrs, callee.callers == 1
-		small := callee.grown.work <= calleeLimit && (callee.grown.forks == 0 || caller.grown.forks+callee.grown.forks <= maxForks)
-		wanted := isFinal(g) && !attrs.NoInline && (attrs.AlwaysInline || p.Optimize && !p.NoInline && (once || small))
+		attrs, added := g.Func.Attrs, callee.grown
+		if c.constants {
+			added.forks = 0 // they are likely to fold
+		}
+		wanted := isFinal(g) && !attrs.NoInline && (attrs.AlwaysInline ||
+			p.Optimize && !p.NoInline && (callee.callers == 1 || worthCopying(caller, callee, c, added, calleeLimit)))
 		c.inline = c.possible && hasBody(g) && (wanted || p.InlineAll) && !isEntryPoint(g) && !g.Func.Variadic &&
 			!callee.recursive && callee.has&hasDynamicStack == 0 &&
 			caller.grown.size-caller.size+callee.grown.size <= callerLimit
 		if c.inline {
-			caller.grown = bulk{caller.grown.size + callee.grown.size, caller.grown.work + callee.grown.work, caller.grown.forks + callee.grown.forks}
+			caller.grown = bulk{caller.grown.size + callee.grown.size, caller.grown.work + callee.grown.work, caller.grown.forks + added.forks}
 		}
 	}
+}
+
+// worthCopying judges a callee that has other call sites. If it is optimised,
+// an inliner has already passed over the call, and the limits are tight.
+func worthCopying(caller, callee *symbolInfo, c *call, added bulk, limit int) bool {
+	forks := maxForks
+	if callee.has&hasSpilledParams != 0 {
+		if limit, forks = 4*limit, 4*forks; c.passesStack {
+			limit *= 4
+		}
+	}
+	return added.work <= limit && (added.forks == 0 || caller.grown.forks+added.forks <= forks)
 }
 
 // findEmitted marks what the object needs, and returns by how much inlining makes its code grow.

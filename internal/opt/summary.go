@@ -23,10 +23,12 @@ type bulk struct {
 }
 
 type call struct {
-	inst     ssa.Value
-	callee   ssa.Symbol
-	possible bool // nothing about the call itself forbids inlining
-	inline   bool
+	inst        ssa.Value
+	callee      ssa.Symbol
+	possible    bool // nothing about the call itself forbids inlining
+	inline      bool
+	constants   bool // it has arguments, and all are constant
+	passesStack bool // an argument points to memory that inlining may promote
 }
 
 // traits say which passes have anything to do.
@@ -37,8 +39,9 @@ const (
 	hasDynamicStack
 	hasFlatPointers
 	hasIndirectCalls
-	hasCycles      // an edge leads to an earlier block
-	hasRawBranches // promotion or inlining may have left branches on phis of constants
+	hasSpilledParams // as in a front end's own output
+	hasCycles        // an edge leads to an earlier block
+	hasRawBranches   // promotion or inlining may have left branches on phis of constants
 )
 
 var flatPointer = ssa.Pointer(ssa.Flat)
@@ -78,6 +81,10 @@ func (s *summary) scan(m *ssa.Module, g *ssa.Global) {
 			}
 		case ssa.Call:
 			s.scanCall(m, f, ssa.Value(i))
+		case ssa.Store:
+			if args := f.Args(ssa.Value(i)); f.Insts[args[1]].Op == ssa.Param && vanishes(f, ssa.Value(i)) {
+				s.has |= hasSpilledParams
+			}
 		case ssa.Alloca:
 			s.has |= hasAllocas
 			if !isFixedAlloca(f, ssa.Value(i)) {
@@ -96,7 +103,11 @@ func (s *summary) scan(m *ssa.Module, g *ssa.Global) {
 func vanishes(f *ssa.Body, v ssa.Value) bool {
 	switch f.Insts[v].Op {
 	case ssa.Load, ssa.Store:
-		return f.Insts[f.Arg(v, 0)].Op == ssa.Alloca
+		pointer := f.Arg(v, 0)
+		if f.Insts[pointer].Op == ssa.AddrSpaceCast {
+			pointer = f.Arg(pointer, 0)
+		}
+		return f.Insts[pointer].Op == ssa.Alloca
 	case ssa.Alloca, ssa.Jump, ssa.Bitcast, ssa.GEP:
 		return true
 	}
@@ -150,7 +161,12 @@ func (s *summary) scanCall(m *ssa.Module, f *ssa.Body, v ssa.Value) {
 	for i := 0; possible && i < len(args); i++ {
 		possible = callee.Params[i].Type == f.Type(args[i])
 	}
-	s.calls = append(s.calls, call{inst: v, callee: ssa.Symbol(target.Aux), possible: possible})
+	c := call{inst: v, callee: ssa.Symbol(target.Aux), possible: possible, constants: len(args) > 0}
+	for _, a := range args {
+		c.constants = c.constants && f.Insts[a].Op == ssa.Const
+		c.passesStack = c.passesStack || f.Type(a) == ssa.Pointer(ssa.Private) || f.Type(a) == flatPointer
+	}
+	s.calls = append(s.calls, c)
 }
 
 func (s *summary) scanFuncAddresses(m *ssa.Module, f *ssa.Body) {
