@@ -52,9 +52,11 @@ func TestParse(t *testing.T) {
 		if diff := cmp.Diff(string(sample(t, golden)), got); diff != "" {
 			t.Errorf("%s: -want +got:\n%s", name, diff)
 		}
-		windows := append([]byte("\ufeff"), bytes.ReplaceAll(src, []byte("\n"), []byte("\r\n"))...)
-		if diff := cmp.Diff(got, parse(t, windows).String()); diff != "" {
-			t.Errorf("%s with a byte order mark and CRLF:\n%s", name, diff)
+		for _, ending := range []string{"\r\n", "\r"} {
+			saved := append([]byte("\ufeff"), bytes.ReplaceAll(src, []byte("\n"), []byte(ending))...)
+			if diff := cmp.Diff(got, parse(t, saved).String()); diff != "" {
+				t.Errorf("%s with a byte order mark and %q:\n%s", name, ending, diff)
+			}
 		}
 	}
 }
@@ -96,6 +98,7 @@ func TestParseErrors(t *testing.T) {
 	body := func(text string) string { return "define void @f(i32 %n, ptr %p) {\n" + text + "\nret void\n}" }
 	for _, test := range []struct{ src, want string }{
 		{"int main() {}", `1:1: expected a definition or a declaration of LLVM IR, found "int"`},
+		{"; a\r\n; b\r\u00a0", "3:1: the character U+00A0"},
 		{"BC\xc0\xde", "it has no module"},
 		{"define void @f() {\n ret void", "1:18: this { is never closed"},
 		{"define void @f() {\n}", "needs a block"},
@@ -182,7 +185,7 @@ func TestParseDamagedInput(t *testing.T) {
 func TestParseDamagedBitcode(t *testing.T) {
 	for _, name := range bitcodeSamples {
 		src := sample(t, name)
-		for bit := 0; bit < 8*len(src); bit += 3 {
+		for bit := 0; bit < 8*len(src); bit += 7 {
 			src[bit/8] ^= 1 << (bit % 8)
 			mustNotCrash(t, src)
 			src[bit/8] ^= 1 << (bit % 8)

@@ -86,11 +86,14 @@ func (m *Module) Where(pos Pos) Place {
 	}
 	const longestQuote = 200
 	at := min(int(pos-1), len(m.Source))
-	start := strings.LastIndexByte(m.Source[:at], '\n') + 1
-	line, _, _ := strings.Cut(m.Source[start:], "\n")
+	start := strings.LastIndexAny(m.Source[:at], "\r\n") + 1
+	before, line := m.Source[:start], m.Source[start:]
+	if n := strings.IndexAny(line, "\r\n"); n >= 0 {
+		line = line[:n]
+	}
 	p := Place{
 		File:        m.Name,
-		Line:        1 + strings.Count(m.Source[:start], "\n"),
+		Line:        1 + strings.Count(before, "\n") + strings.Count(before, "\r") - strings.Count(before, "\r\n"),
 		Column:      1 + utf8.RuneCountInString(m.Source[start:at]),
 		Instruction: strings.TrimSpace(line[:min(len(line), longestQuote)]),
 	}

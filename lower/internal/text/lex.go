@@ -1,8 +1,10 @@
 package text
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/wavec/wavec/internal/ssa"
 )
@@ -100,7 +102,7 @@ func (p *parser) afterSpace(i int) int {
 		case ' ', '\n', '\t', '\r':
 			i++
 		case ';':
-			i = p.after(i, "\n")
+			i = p.lineEnd(i)
 		case '/':
 			if !strings.HasPrefix(p.src[i:], "/*") || !strings.Contains(p.src[i+2:], "*/") {
 				p.failAt(i, "a stray / or a comment that does not end")
@@ -111,6 +113,22 @@ func (p *parser) afterSpace(i int) int {
 		}
 	}
 	return i
+}
+
+// lineEnd returns where a line ends, by either character. It looks a little way at a time, as one may never come.
+func (p *parser) lineEnd(i int) int {
+	const step = 128
+	for ; i < len(p.src); i += step {
+		ahead := p.src[i:min(i+step, len(p.src))]
+		feed := strings.IndexByte(ahead, '\n')
+		if feed >= 0 {
+			ahead = ahead[:feed]
+		}
+		if n := strings.IndexByte(ahead, '\r'); n >= 0 || feed >= 0 {
+			return i + int(min(uint(n), uint(feed)))
+		}
+	}
+	return len(p.src)
 }
 
 // after returns the offset that follows the next s, or the end of the source.
@@ -170,7 +188,9 @@ func (p *parser) maybeLabel() bool {
 func (p *parser) bare(i int) {
 	t, c := &p.tok, p.src[i]
 	if !inName[c] && c != '+' {
-		p.failAt(i, "this character cannot stand here")
+		r, _ := utf8.DecodeRuneInString(p.src[i:])
+		p.Pos = ssa.Pos(i + 1)
+		p.Refuse(fmt.Sprintf("the character %#U cannot stand here", r), "if it is part of a name, put the name in quotes")
 	}
 	t.kind, t.end = word, p.nameEnd(i+1)
 	t.text = p.src[i:t.end]
