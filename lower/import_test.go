@@ -119,3 +119,22 @@ func TestImportErrors(t *testing.T) {
 		t.Error("a nil module was accepted")
 	}
 }
+
+func TestEveryReaderKeepsSourceLines(t *testing.T) {
+	built, err := asm.ParseBytes("in.ll", sample(t, "typed.ll"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, m := range []*ssa.Module{parse(t, sample(t, "typed.ll")), parse(t, sample(t, "typed.bc")), imported(t, built)} {
+		got := map[ssa.Op]ssa.SourceLine{}
+		for _, in := range m.Symbols[3].Func.Insts {
+			if line, ok := m.SourceLine(in.Pos); ok {
+				got[in.Op] = line
+			}
+		}
+		line := ssa.SourceLine{File: "/src/k.cl", Line: 12, Column: 5}
+		if diff := cmp.Diff(map[ssa.Op]ssa.SourceLine{ssa.SIToFP: line, ssa.InsertElement: line}, got); diff != "" || !m.HasLines {
+			t.Error(diff)
+		}
+	}
+}

@@ -227,3 +227,18 @@ func BenchmarkParse(b *testing.B) {
 	}
 	b.ReportMetric(float64(b.Elapsed())/float64(b.N*4*steps), "ns/inst")
 }
+
+func TestDigest(t *testing.T) {
+	const src = `define void @f(ptr %p) "k"="v" { store i8 1, ptr %p ret void }`
+	digest := func(old, changed string) [32]byte {
+		return parse(t, []byte(strings.Replace(src, old, changed, 1))).Digest()
+	}
+	if digest("", "") != digest("store", "; a comment\nstore") {
+		t.Error("a comment changed it")
+	}
+	for old, changed := range map[string]string{"@f": "@g", `"v"`: `"w"`, "i8 1": "i8 2", "store": "store volatile", "ptr %p)": "ptr noalias %p)"} {
+		if digest("", "") == digest(old, changed) {
+			t.Errorf("%s in place of %s did not change it", changed, old)
+		}
+	}
+}

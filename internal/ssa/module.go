@@ -14,6 +14,8 @@ type Module struct {
 	// Source is the text that was read, in which a Pos is a byte offset plus
 	// one. Marks name the positions of all that has no text.
 	Source        string
+	Lines         []LineEntry // in order of Pos
+	HasLines      bool
 	LastPos       Pos // no position is greater
 	Marks         []Mark
 	Asm           string    // module-level inline assembly

@@ -28,18 +28,20 @@ type Finisher struct {
 	assembler assemble.Assembler
 }
 
+var passes = [...]struct {
+	name string
+	run  func(*Finisher, *code.Program, *chip.GCN)
+}{
+	{"layout", func(f *Finisher, p *code.Program, c *chip.GCN) { f.layout.Run(p, c) }},
+	{"errata", func(f *Finisher, p *code.Program, c *chip.GCN) { f.hazards.Prepare(p, c) }},
+	{"waits", func(f *Finisher, p *code.Program, c *chip.GCN) { f.waits.Run(p, c) }},
+	{"hazards", func(f *Finisher, p *code.Program, c *chip.GCN) { f.hazards.Run(p, c) }},
+}
+
 // Run changes p, and returns its code, which lasts until the next run.
 func (f *Finisher) Run(p *code.Program, c *chip.GCN, o Options) (*assemble.Output, error) {
-	for _, pass := range [...]struct {
-		name string
-		run  func(*code.Program, *chip.GCN)
-	}{
-		{"layout", f.layout.Run},
-		{"errata", f.hazards.Prepare},
-		{"waits", f.waits.Run},
-		{"hazards", f.hazards.Run},
-	} {
-		if pass.run(p, c); o.Dump != nil {
+	for _, pass := range passes {
+		if pass.run(f, p, c); o.Dump != nil {
 			if _, err := fmt.Fprintf(o.Dump, "; after %s\n%s", pass.name, p.Print(isa.For(c))); err != nil {
 				return nil, err
 			}

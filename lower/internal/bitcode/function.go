@@ -55,6 +55,10 @@ type function struct {
 	targets  []ssa.Block
 	args     []ssa.Parameter
 	noAttrs  attrList
+
+	// The latest debugging location.
+	file         string
+	line, column uint64
 }
 
 func (f *File) function(g *global, r kept) {
@@ -112,7 +116,13 @@ func (f *File) functionRecord() {
 			f.fn.blocks++
 		}
 		return
-	case f.code == debugLoc, f.code == debugLocAgain, f.code == operandBundle, f.code >= firstAnnotation && f.code <= lastAnnotation:
+	case f.code == debugLoc:
+		f.fn.line, f.fn.column, f.fn.file = f.op(0), f.op(1), f.fileOf(f.op(2))
+		fallthrough
+	case f.code == debugLocAgain:
+		f.SetLine(f.fn.file, f.fn.line, f.fn.column)
+		return
+	case f.code == operandBundle, f.code >= firstAnnotation && f.code <= lastAnnotation:
 		return
 	case f.InBlock():
 		f.NextPosition()

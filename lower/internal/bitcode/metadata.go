@@ -8,7 +8,7 @@ import (
 	"github.com/wavec/wavec/lower/internal/front"
 )
 
-// The records of metadata. All others are nodes of debugging information, which only take up an ID.
+// The records of metadata. All others are nodes of debugging information that only take up an ID.
 const (
 	mdValue            = 2
 	mdTuple            = 3
@@ -16,6 +16,10 @@ const (
 	mdDistinctTuple    = 5
 	mdKind             = 6
 	mdNamedList        = 10
+	mdFile             = 16
+	mdSubprogram       = 21
+	mdLexicalBlock     = 22
+	mdLexicalBlockFile = 23
 	mdStrings          = 35
 	mdGlobalAttachment = 36
 	mdIndexOffset      = 38
@@ -25,7 +29,8 @@ const (
 type node struct {
 	code   uint64
 	record span
-	text   string
+	text   string // of a string
+	path   string // of a file, once it has been asked for
 }
 
 type namedList struct {
@@ -48,7 +53,7 @@ func (f *File) metadata(b block) {
 			f.kinds[id] = textOf(f.ops[1:])
 		case mdStrings:
 			f.strings(f.op(0), f.op(1))
-		case mdValue, mdTuple, mdDistinctTuple:
+		case mdValue, mdTuple, mdDistinctTuple, mdFile, mdSubprogram, mdLexicalBlock, mdLexicalBlockFile:
 			f.nodes = append(f.nodes, node{code: f.code, record: f.keep()})
 		case mdGlobalAttachment, mdIndexOffset, mdIndex:
 		default:
@@ -150,4 +155,28 @@ func (f *File) attachedFlags(kind string, id uint64) ssa.Flags {
 		return front.AttachedFlags(kind)
 	}
 	return front.NodeFlags(kind, f.fields(id), func(node int) []front.Field { return f.fields(uint64(node - 1)) })
+}
+
+// reference returns the node that an operand names by its ID plus one, or an empty one for 0.
+func (f *File) reference(id uint64) *node {
+	if id == 0 {
+		return new(node)
+	}
+	return item(&f.stream, f.nodes, id-1)
+}
+
+// fileOf returns the path of a debugging scope's file.
+func (f *File) fileOf(id uint64) string {
+	scope := f.reference(id)
+	file := new(node)
+	switch r := f.recall(scope.record); scope.code {
+	case mdSubprogram:
+		file = f.reference(r.op(4))
+	case mdLexicalBlock, mdLexicalBlockFile:
+		file = f.reference(r.op(2))
+	}
+	if r := f.recall(file.record); file.code == mdFile && file.path == "" {
+		file.path = front.FilePath(f.reference(r.op(2)).text, f.reference(r.op(1)).text)
+	}
+	return file.path
 }

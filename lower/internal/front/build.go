@@ -7,7 +7,9 @@
 package front
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/wavec/wavec/internal/ssa"
 	"github.com/wavec/wavec/internal/ssa/verify"
@@ -93,6 +95,7 @@ func (b *Builder) Try(step func()) (err error) {
 
 // Finish adds what a whole module implies.
 func (b *Builder) Finish() {
+	slices.SortFunc(b.Module.Lines, func(x, y ssa.LineEntry) int { return cmp.Compare(x.Pos, y.Pos) })
 	b.addStructorKernel("init", b.constructors)
 	b.addStructorKernel("fini", b.destructors)
 }

@@ -1,6 +1,7 @@
 package front
 
 import (
+	"math"
 	"strconv"
 	"strings"
 
@@ -197,4 +198,24 @@ func (b *Builder) listKernel(node []Field, inner func(int) []Field) {
 		describeArgs(&args, len(f.Params), kind, list[1:])
 	}
 	f.ListedArgs = args
+}
+
+// SetLine gives the current instruction its place in the program's source. Line 0 means that it has none.
+func (b *Builder) SetLine(file string, line, column uint64) {
+	m := b.Module
+	if line == 0 || line > math.MaxUint32 || len(m.Lines) > 0 && m.Lines[len(m.Lines)-1].Pos == b.Pos {
+		return
+	}
+	if column > math.MaxUint16 { // as in LLVM
+		column = 0
+	}
+	m.HasLines, m.Lines = true, append(m.Lines, ssa.LineEntry{Pos: b.Pos, SourceLine: ssa.SourceLine{File: file, Line: uint32(line), Column: uint32(column)}})
+}
+
+// FilePath joins the two parts of a DIFile.
+func FilePath(directory, name string) string {
+	if directory == "" || strings.HasPrefix(name, "/") || strings.HasPrefix(name, `\`) || len(name) > 1 && name[1] == ':' {
+		return name
+	}
+	return strings.TrimSuffix(directory, "/") + "/" + name
 }

@@ -142,6 +142,9 @@ func (r *importer) attachments(inst any, mark front.Mark) {
 		return
 	}
 	for _, a := range attached.MDAttachments() {
+		if at, ok := a.Node.(*metadata.DILocation); ok && a.Name == "dbg" {
+			r.location(at)
+		}
 		flags := front.AttachedFlags(a.Name)
 		if tuple, ok := a.Node.(*metadata.Tuple); ok && front.ReadsNode(a.Name) {
 			flags = front.NodeFlags(a.Name, r.fieldsOf(tuple), func(node int) []front.Field { return r.fieldsOf(tuple.Fields[node-1]) })

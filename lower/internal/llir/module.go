@@ -26,6 +26,7 @@ type importer struct {
 	front.Builder
 	depth   int
 	types   map[types.Type]ssa.Type // aggregates
+	files   map[*metadata.DIFile]string
 	unnamed map[*ir.GlobalIdent]string
 
 	body
@@ -35,7 +36,7 @@ type importer struct {
 
 var importers = sync.Pool{New: func() any {
 	return &importer{
-		types: map[types.Type]ssa.Type{}, unnamed: map[*ir.GlobalIdent]string{},
+		types: map[types.Type]ssa.Type{}, files: map[*metadata.DIFile]string{}, unnamed: map[*ir.GlobalIdent]string{},
 		body: body{values: map[value.Value]ssa.Value{}, index: map[*ir.Block]int{}},
 	}
 }}
@@ -51,6 +52,7 @@ func Import(name string, m *ir.Module, era front.Era) (*ssa.Module, error) {
 		return nil, err
 	}
 	clear(r.types)
+	clear(r.files)
 	clear(r.unnamed)
 	if r.Reusable() {
 		importers.Put(r)

@@ -118,6 +118,10 @@ func (p *parser) namedMetadata(name token) {
 func (p *parser) attachments() (flags ssa.Flags) {
 	for p.tok.kind == metadata || p.accept(',') {
 		kind := p.take(metadata, "metadata")
+		if kind == "dbg" {
+			p.location(p.nodeReference())
+			continue
+		}
 		if !front.ReadsNode(kind) {
 			flags |= front.AttachedFlags(kind)
 			p.skipMetadata()

@@ -27,6 +27,7 @@ type parser struct {
 	nodes    map[string]int // and each numbered metadata node
 	attrs    map[string]*ssa.Attrs
 	meanings map[int]ssa.Flags // of the attached nodes read so far
+	files    map[int]string    // of the debugging scopes read so far
 	later    []definition
 	lists    []token // named metadata
 	params   []token // the names of all definitions' parameters
@@ -67,7 +68,7 @@ const (
 var parsers = sync.Pool{New: func() any {
 	return &parser{
 		types: map[string]namedType{}, groups: map[string]int{}, nodes: map[string]int{},
-		attrs: map[string]*ssa.Attrs{}, meanings: map[int]ssa.Flags{}, locals: locals{named: map[string]binding{}},
+		files: map[int]string{}, attrs: map[string]*ssa.Attrs{}, meanings: map[int]ssa.Flags{}, locals: locals{named: map[string]binding{}},
 	}
 }}
 
@@ -99,6 +100,7 @@ func (p *parser) reset() {
 	clear(p.groups)
 	clear(p.nodes)
 	clear(p.attrs)
+	clear(p.files)
 	clear(p.meanings)
 	clear(p.locals.named)
 	p.src, p.later, p.lists, p.params = "", p.later[:0], p.lists[:0], p.params[:0]
