@@ -276,3 +276,30 @@ func TestOptimisingKeepsBehaviour(t *testing.T) {
 		}
 	}
 }
+
+// BenchmarkUnoptimised takes front-end output, the costliest kind, through the plan and every pass.
+func BenchmarkUnoptimised(b *testing.B) {
+	var modules []*ssa.Module
+	instructions := 0
+	for seed := range uint64(50) {
+		m := parse(b, randomProgram(rand.New(rand.NewPCG(seed, 2))))
+		modules = append(modules, m)
+		for _, g := range m.Symbols {
+			if g.Func != nil {
+				instructions += len(g.Func.Insts)
+			}
+		}
+	}
+	var w opt.Workspace
+	to := target("gfx900")
+	b.ReportAllocs()
+	for b.Loop() {
+		for _, m := range modules {
+			p := plan(b, m, true)
+			if _, err := w.Run(p, &p.Funcs[0], to); err != nil {
+				b.Fatal(err)
+			}
+		}
+	}
+	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*instructions), "ns/instruction")
+}
