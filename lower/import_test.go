@@ -105,7 +105,19 @@ func TestImportErrors(t *testing.T) {
 		"a block that is not in the function":                    func(f *ir.Func) { f.Blocks = f.Blocks[:2] },
 		"@g is not declared":                                     func(f *ir.Func) { f.Blocks[0].NewCall(ir.NewFunc("g", types.Void)) },
 		"@f takes 0 arguments, not 1":                            func(f *ir.Func) { f.Blocks[0].NewCall(f, constant.True) },
-		"nil pointer":                                            func(f *ir.Func) { sum(f).Y = (*constant.Float)(nil) },
+		"expands beyond the limit": func(f *ir.Func) {
+			var doubled constant.Constant = constant.True
+			for range 100 {
+				doubled = &constant.ExprXor{X: doubled, Y: doubled}
+			}
+			sum(f).Y = doubled
+		},
+		"contains itself": func(f *ir.Func) {
+			loop := new(types.StructType)
+			loop.Fields = []types.Type{loop}
+			sum(f).Y = constant.NewUndef(loop)
+		},
+		"an operand is nil": func(f *ir.Func) { sum(f).Y = (*constant.Float)(nil) },
 	} {
 		m := awkward()
 		damage(m.Funcs[0])

@@ -242,3 +242,21 @@ func TestDigest(t *testing.T) {
 		}
 	}
 }
+
+func TestParseRefusesWhatExpandsTooFar(t *testing.T) {
+	numbered := func(n int, format string) string {
+		var b strings.Builder
+		for i := range n {
+			fmt.Fprintf(&b, format, i)
+		}
+		return b.String()
+	}
+	for name, src := range map[string]string{
+		"splats":     numbered(2000, "@g%d = global <16000 x i8> splat (i8 1)\n"),
+		"attributes": numbered(2000, "declare void @f%[1]d() #0 \"%[1]d\"\n") + "attributes #0 = {" + strings.Repeat(`"a" `, 2000) + "}",
+	} {
+		if _, err := lower.Parse("in.ll", []byte(src)); err == nil || !strings.Contains(err.Error(), "expands beyond the limit") {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}

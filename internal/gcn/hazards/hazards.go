@@ -128,11 +128,24 @@ func (h *Pass) arriveFromElsewhere() {
 
 func leaves(in *isa.Inst, info *isa.Info) bool { return info.Has(isa.Call) || in.Op == isa.SSetpcB64 }
 
+// crowded is how many recent instructions a block may start with, before further ones
+// count as writing every register. It keeps a join of very many paths linear.
+const crowded = 32
+
+// canBeAnyone reports whether the rules need no more of r's instruction than which registers it writes.
+func (h *Pass) canBeAnyone(r *recent) bool {
+	return h.chip.Has(chip.NoDataDepHazard) ||
+		r.begins&^(scalarResult|vectorResult) == 0 && !r.writes(code.ExecRegs()) && !r.writes(code.M0Regs()) && h.chip.Gen() > chip.GFX6
+}
+
 // Join is for the solver.
 func (h *Pass) Join(b code.BlockID) bool {
 	top := &h.tops[b]
 	grew := top.join(&h.now.events)
 	for _, r := range h.now.recent {
+		if len(top.recent) >= crowded && h.canBeAnyone(&r) {
+			r.in = nil
+		}
 		i := slices.IndexFunc(top.recent, func(old recent) bool { return old.in == r.in && old.begins == r.begins })
 		if i < 0 {
 			top.recent, grew = append(top.recent, r), true

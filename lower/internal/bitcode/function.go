@@ -65,6 +65,7 @@ func (f *File) function(g *global, r kept) {
 	symbol := &f.Module.Symbols[g.index]
 	decl, sig, attrs := symbol.Func, f.signature(r.op(globalType)), f.attributes(r.op(functionAttrs))
 	decl.Attrs, decl.Conv, decl.Variadic = attrs.attrs, f.callConv(r.op(functionConv)), sig.variadic
+	f.Spend(front.EntryBytes * len(sig.params))
 	decl.Result, decl.Params = attrs.parameter(-1, f.typ(sig.result)), make([]ssa.Parameter, len(sig.params))
 	for i, id := range sig.params {
 		decl.Params[i] = attrs.parameter(i, f.typ(id))

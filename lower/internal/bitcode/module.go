@@ -118,7 +118,7 @@ func Open(name string, src []byte, era front.Era) (*File, error) {
 	f := &File{attrGroups: map[uint64]span{}, kinds: map[uint64]string{}}
 	f.stream = stream{Builder: &f.builder, shared: map[uint64][]abbreviation{}}
 	f.fn.forwards = map[uint32]ssa.Value{}
-	f.Begin(&ssa.Module{Name: name}, era)
+	f.Begin(&ssa.Module{Name: name}, era, len(src))
 	if err := f.Try(func() { f.open(src) }); err != nil {
 		return nil, err
 	}
@@ -172,9 +172,7 @@ func (f *File) open(src []byte) {
 
 // keep stores the latest record's operands.
 func (f *File) keep() span {
-	if len(f.pool)+len(f.ops) > mostOperands {
-		f.Fail("the module's tables have more than the limit of %d elements", mostOperands)
-	}
+	f.Spend(front.EntryBytes)
 	first := uint32(len(f.pool))
 	f.pool = append(f.pool, f.ops...)
 	return span{first, uint32(len(f.pool))}
@@ -186,7 +184,10 @@ type kept struct {
 	ops []uint64
 }
 
-func (f *File) recall(s span) kept { return kept{&f.stream, f.pool[s.first:s.end]} }
+func (f *File) recall(s span) kept {
+	f.Spend(8 * int(s.end-s.first))
+	return kept{&f.stream, f.pool[s.first:s.end]}
+}
 
 func (k kept) op(i int) uint64 { return *item(k.stream, k.ops, uint64(i)) }
 

@@ -122,6 +122,7 @@ func (s *stream) open() block {
 		s.malformed("a block is cut short or has a bad head")
 	}
 	shared := s.shared[b.id]
+	s.Spend(len(shared))
 	b.end, b.abbreviations = s.at+size, shared[:len(shared):len(shared)]
 	return b
 }
@@ -204,14 +205,9 @@ func (s *stream) scalar(f field) uint64 {
 	return uint64("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._"[s.bits(6)])
 }
 
-// mostOperands bounds a record, whose operands may take a bit each in the file and take 64 here.
-const mostOperands = 1 << 25
-
 func (s *stream) list(f field) {
 	n := s.length()
-	if n > mostOperands {
-		s.Fail("a constant or a record has more than the limit of %d elements", mostOperands)
-	}
+	s.Spend(8 * int(min(n, 1<<27)))
 	for range n {
 		s.ops = append(s.ops, s.scalar(f))
 	}
@@ -228,6 +224,7 @@ func (s *stream) record(b *block, id uint64) {
 		s.malformed("an abbreviation is not defined")
 	}
 	a := b.abbreviations[id-firstAbbreviation]
+	s.Spend(8 * len(a))
 	s.code = s.scalar(a[0])
 	for _, f := range a[1:] {
 		switch f.encoding {

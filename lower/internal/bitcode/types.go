@@ -196,6 +196,7 @@ func (l *attrList) parameter(i int, t ssa.Type) (p ssa.Parameter) {
 func (f *File) attrGroup(list *attrList, r kept) {
 	param, attrs := new(ssa.Parameter), list.attrs
 	if place := r.op(1); place < mostParams {
+		f.Spend(front.EntryBytes * int(place))
 		list.params = append(list.params, make([]ssa.Parameter, max(0, int(place)+1-len(list.params)))...)
 		param, attrs = &list.params[place], new(ssa.Attrs)
 	} else if place != wholeFunction {

@@ -17,9 +17,16 @@ import (
 
 // The limits on the input.
 const (
-	MaxDepth    = 256     // of the nesting of types and constants
-	maxInsts    = 1 << 23 // in a function or an initialiser, with its constants
-	maxOperands = 1 << 25
+	MaxDepth = 256 // of the nesting of types and constants
+
+	// A little input can stand for much: a splat, or a constant, a node or a group of
+	// attributes that is used again and again. So all that reading makes or goes over
+	// counts against a budget, in bytes, which grows with the size of the input.
+	baseBudget    = 64 << 20
+	budgetPerByte = 256
+	mostBudget    = 1 << 31
+	EntryBytes    = 32 // for an instruction, an attribute, a parameter or the like
+	operandBytes  = 4
 )
 
 // Builder builds one module at a time, and keeps its storage for the next.
@@ -28,6 +35,7 @@ type Builder struct {
 	Pos    ssa.Pos // of what is being built
 	Era    Era
 
+	budget     int64
 	names      map[string]Name
 	literals   map[string]ssa.Type // structs and arrays, by their members
 	key        []byte
@@ -56,8 +64,8 @@ const (
 )
 
 // Run calls read to fill m, and returns the first fault in the input.
-func (b *Builder) Run(m *ssa.Module, era Era, read func()) error {
-	b.Begin(m, era)
+func (b *Builder) Run(m *ssa.Module, era Era, size int, read func()) error {
+	b.Begin(m, era, size)
 	err := b.Try(func() {
 		read()
 		b.Finish()
@@ -69,8 +77,9 @@ func (b *Builder) Run(m *ssa.Module, era Era, read func()) error {
 	return err
 }
 
-// Begin starts a module, for a reader that fills it in several steps.
-func (b *Builder) Begin(m *ssa.Module, era Era) {
+// Begin starts a module, for a reader that fills it in several steps. size is that of the input, in bytes.
+func (b *Builder) Begin(m *ssa.Module, era Era, size int) {
+	b.budget = min(baseBudget+budgetPerByte*int64(size), mostBudget)
 	if b.names == nil {
 		b.names, b.literals = map[string]Name{}, map[string]ssa.Type{}
 	}
@@ -114,6 +123,17 @@ func (b *Builder) NextPosition() {
 	b.Pos = b.Module.LastPos
 }
 
+// Spend counts bytes that are made or read again.
+func (b *Builder) Spend(bytes int) {
+	if b.budget -= int64(bytes); b.budget < 0 {
+		b.overBudget()
+	}
+}
+
+func (b *Builder) overBudget() {
+	b.Fail("the module expands beyond the limit of %d MiB and %d times its own size, or of %d MiB in all", baseBudget>>20, budgetPerByte, mostBudget>>20)
+}
+
 // Reusable reports whether the builder is small enough to keep for another module.
 func (b *Builder) Reusable() bool { return cap(b.function.Insts)+cap(b.function.Operands) < 1<<20 }
 
@@ -130,5 +150,6 @@ func (b *Builder) TypeName(t ssa.Type) string { return b.Module.TypeName(t) }
 
 func (b *Builder) text(format string, args ...any) uint64 {
 	b.Module.Texts = append(b.Module.Texts, fmt.Sprintf(format, args...))
+	b.Spend(len(b.Module.Texts[len(b.Module.Texts)-1]))
 	return uint64(len(b.Module.Texts) - 1)
 }

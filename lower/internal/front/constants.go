@@ -1,6 +1,7 @@
 package front
 
 import (
+	"encoding/binary"
 	"math"
 	"math/big"
 
@@ -44,10 +45,9 @@ func (b *Builder) BigInteger(t ssa.Type, x *big.Int) ssa.Value {
 		return b.Integer(t, int64(x.Uint64()))
 	}
 	words := make([]ssa.Value, (t.Bits()+63)/64)
-	low := new(big.Int).SetUint64(math.MaxUint64)
+	bytes := x.FillBytes(make([]byte, 8*len(words)))
 	for i := range words {
-		words[i] = b.floating(ssa.Const, ssa.I64, new(big.Int).And(x, low).Uint64())
-		x.Rsh(x, 64)
+		words[i] = b.floating(ssa.Const, ssa.I64, binary.BigEndian.Uint64(bytes[len(bytes)-8*(i+1):]))
 	}
 	return b.Emit(ssa.WideConst, t, 0, 0, words...)
 }

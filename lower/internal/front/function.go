@@ -87,6 +87,7 @@ func (b *Builder) EndFunction() {
 
 // NewBlock names a block that OpenBlock starts later.
 func (b *Builder) NewBlock() ssa.Block {
+	b.Spend(EntryBytes)
 	b.function.lastPhi = append(b.function.lastPhi, 0)
 	return b.function.NewBlock()
 }
@@ -119,9 +120,7 @@ func (b *Builder) Terminate(op ssa.Op, targets []ssa.Block, args ...ssa.Value) {
 // Emit adds an instruction. Its operands' types are checked when the function ends.
 func (b *Builder) Emit(op ssa.Op, t ssa.Type, flags ssa.Flags, aux uint64, args ...ssa.Value) ssa.Value {
 	f := &b.function
-	if len(f.Insts) > maxInsts || len(f.Operands)+len(args) > maxOperands {
-		b.Fail("a function or an initialiser is over the limit of %d instructions and constants, or of %d operands", maxInsts, maxOperands)
-	}
+	b.Spend(EntryBytes + operandBytes*len(args))
 	v := f.Append(ssa.Inst{Op: op, Type: t, Flags: flags, Aux: aux, Pos: b.Pos}, args...)
 	if f.hoisting && !op.Is(ssa.Floating) {
 		f.hoisted = append(f.hoisted, v)

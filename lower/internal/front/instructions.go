@@ -213,6 +213,7 @@ func (b *Builder) Call(op ssa.Op, flags ssa.Flags, site ssa.CallSite, variadic b
 	if variadic {
 		return b.unsupported(site.Result.Type, nil, "calls with a variable number of arguments, such as of printf, are not supported")
 	}
+	b.Spend(len(site.Text) + len(site.Constraints) + EntryBytes*len(site.Args))
 	site.Args = own(site.Args)
 	f.Calls = append(f.Calls, site)
 	return b.Emit(op, site.Result.Type, flags, uint64(len(f.Calls)-1), operands...)

@@ -21,13 +21,14 @@ type rule struct {
 
 // lookUpIntrinsic finds the longest known name that leaves only type suffixes.
 func lookUpIntrinsic(full string) intrinsic {
+	const longestName = 1000
 	name := strings.TrimPrefix(full, "llvm.")
 	for {
 		if r := ruleFor(name); r != (rule{}) {
 			return intrinsic{full, r}
 		}
 		dot := strings.LastIndexByte(name, '.')
-		if dot < 0 || !isTypeSuffix(name[dot+1:]) {
+		if dot < 0 || dot > longestName || !isTypeSuffix(name[dot+1:]) {
 			return intrinsic{full, rule{rewrite: unknown}}
 		}
 		name = name[:dot]

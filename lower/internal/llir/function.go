@@ -99,9 +99,11 @@ func (r *importer) indexOf(target value.Value) int {
 
 func (r *importer) successors(term ir.Terminator) []value.Value {
 	list := r.leadsTo[:0]
-	switch t := term.(type) {
-	case nil:
+	if term == nil {
 		r.Refuse("the block has no terminator", "end it with NewRet, NewBr or the like")
+	}
+	r.need(term, "the terminator")
+	switch t := term.(type) {
 	case *ir.TermRet, *ir.TermUnreachable:
 	case *ir.TermBr:
 		list = append(list, t.Target)
@@ -110,6 +112,7 @@ func (r *importer) successors(term ir.Terminator) []value.Value {
 	case *ir.TermSwitch:
 		list = append(list, t.TargetDefault)
 		for _, c := range t.Cases {
+			r.need(c, "a case")
 			list = append(list, c.Target)
 		}
 	default:
@@ -142,6 +145,8 @@ func (r *importer) attachments(inst any, mark front.Mark) {
 		return
 	}
 	for _, a := range attached.MDAttachments() {
+		r.need(a, "an attachment")
+		r.need(a.Node, "an attachment's node")
 		if at, ok := a.Node.(*metadata.DILocation); ok && a.Name == "dbg" {
 			r.location(at)
 		}
@@ -180,9 +185,8 @@ func (r *importer) terminator(term ir.Terminator) {
 }
 
 func (r *importer) instruction(inst ir.Instruction) ssa.Value {
+	r.need(inst, "an instruction")
 	switch in := inst.(type) {
-	case nil:
-		r.Fail("an instruction is nil")
 	case *ir.InstPhi:
 		return r.phi(in)
 	case *ir.InstCall:
@@ -269,10 +273,12 @@ func (r *importer) call(in *ir.InstCall) ssa.Value {
 	flags := flagsOf(in.FastMathFlags) | flagIf(site.MustTail || in.Tail == enum.TailTail, ssa.Tail)
 	op, result, variadic, base := ssa.Call, in.Typ, false, len(r.stack)
 	var name front.Name
+	r.need(in.Callee, "the callee")
 	switch callee := in.Callee.(type) {
 	case *ir.InlineAsm:
 		op, site.Text, site.Constraints = ssa.InlineAsm, callee.Asm, callee.Constraint
 	case *ir.Func:
+		r.need(callee.Sig, "the callee's signature")
 		name, result, variadic = r.Lookup(r.name(&callee.GlobalIdent)), callee.Sig.RetType, callee.Sig.Variadic
 		if in.CallingConv == enum.CallingConvNone { // NewCall does not copy it
 			site.Conv = r.callConv(callee.CallingConv)
@@ -300,6 +306,7 @@ func (r *importer) matchParameters(callee *ir.Func, args []ssa.Parameter) {
 		r.Fail("@%s takes %d arguments, not %d", r.name(&callee.GlobalIdent), len(callee.Params), len(args))
 	}
 	for i, p := range callee.Params {
+		r.need(p, "a parameter")
 		declared := parameter(r, r.typ(p.Typ), p.Typ, p.Attrs)
 		if declared.Type != args[i].Type {
 			r.Fail("argument %d has type %s, not %s", i+1, r.TypeName(args[i].Type), r.TypeName(declared.Type))
@@ -312,6 +319,7 @@ func (r *importer) arguments(args []value.Value) []ssa.Parameter {
 	r.args = r.args[:0]
 	for _, arg := range args {
 		var attrs []ir.ParamAttribute
+		r.need(arg, "an argument")
 		if wrapped, ok := arg.(*ir.Arg); ok {
 			arg, attrs = wrapped.Value, wrapped.Attrs
 		}

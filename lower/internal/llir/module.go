@@ -48,7 +48,7 @@ func Import(name string, m *ir.Module, era front.Era) (*ssa.Module, error) {
 		return nil, out.Errorf(0, "the module is nil")
 	}
 	r := importers.Get().(*importer)
-	if err := r.Run(out, era, func() { r.module(m) }); err != nil {
+	if err := r.Run(out, era, sizeOf(m), func() { r.module(m) }); err != nil {
 		return nil, err
 	}
 	clear(r.types)
@@ -58,6 +58,28 @@ func Import(name string, m *ir.Module, era front.Era) (*ssa.Module, error) {
 		importers.Put(r)
 	}
 	return out, nil
+}
+
+// sizeOf estimates how many bytes the module's instructions and initialisers would take as text.
+func sizeOf(m *ir.Module) (size int) {
+	for _, f := range m.Funcs {
+		for i := 0; f != nil && i < len(f.Blocks); i++ {
+			if b := f.Blocks[i]; b != nil {
+				size += 16 * (len(b.Insts) + 1)
+			}
+		}
+	}
+	for _, g := range m.Globals {
+		if g == nil {
+			continue
+		}
+		if array, ok := g.Init.(*constant.Array); ok && array != nil {
+			size += 4 * len(array.Elems)
+		} else if text, ok := g.Init.(*constant.CharArray); ok && text != nil {
+			size += len(text.X)
+		}
+	}
+	return size
 }
 
 func (r *importer) module(m *ir.Module) {
@@ -185,7 +207,7 @@ func (r *importer) function(source *ir.Func) (define func()) {
 	r.funcAttrs(f.Attrs, source.FuncAttrs)
 	r.ApplyStrings(f.Attrs)
 	for _, a := range source.Metadata {
-		if front.WantsFuncMetadata(a.Name) {
+		if r.need(a, "an attachment"); front.WantsFuncMetadata(a.Name) {
 			r.FuncMetadata(f, a.Name, r.fieldsOf(a.Node))
 		}
 	}
@@ -245,6 +267,7 @@ func (r *importer) enter() {
 
 func (r *importer) funcAttrs(to *ssa.Attrs, attrs []ir.FuncAttribute) {
 	r.enter()
+	r.Spend(front.EntryBytes * len(attrs))
 	for _, attr := range attrs {
 		switch a := attr.(type) {
 		case enum.FuncAttr:
@@ -254,6 +277,7 @@ func (r *importer) funcAttrs(to *ssa.Attrs, attrs []ir.FuncAttribute) {
 		case ir.AttrPair:
 			to.Strings = append(to.Strings, ssa.StringAttr(a))
 		case *ir.AttrGroupDef:
+			r.need(a, "an attribute group")
 			r.funcAttrs(to, a.FuncAttrs)
 		}
 	}
@@ -273,14 +297,16 @@ func (r *importer) namedMetadata(m *ir.Module) {
 // fieldsOf returns the fields of a metadata node, if it is a tuple.
 func (r *importer) fieldsOf(node any) []front.Field {
 	tuple, ok := node.(*metadata.Tuple)
-	if !ok {
+	if !ok || tuple == nil {
 		return nil
 	}
 	fields := make([]front.Field, len(tuple.Fields))
 	for i, field := range tuple.Fields {
+		r.need(field, "a field of metadata")
 		var content any = field
 		if wrapped, ok := field.(*metadata.Value); ok {
 			content = wrapped.Value
+			r.need(content, "a field of metadata")
 		}
 		switch f := content.(type) {
 		case *metadata.Tuple:
@@ -294,8 +320,10 @@ func (r *importer) fieldsOf(node any) []front.Field {
 		case *constant.Poison:
 			fields[i].Type = r.typ(f.Typ)
 		case *constant.Int:
+			r.need(f.X, "a number in metadata")
 			fields[i].Number, _ = f.X.Float64()
 		case *constant.Float:
+			r.need(f.X, "a number in metadata")
 			fields[i].Number, _ = f.X.Float64()
 		}
 	}
@@ -303,9 +331,8 @@ func (r *importer) fieldsOf(node any) []front.Field {
 }
 
 func (r *importer) typ(t types.Type) ssa.Type {
+	r.need(t, "a type")
 	switch t := t.(type) {
-	case nil:
-		r.Fail("a type is nil")
 	case *types.VoidType:
 		return ssa.Void
 	case *types.IntType:

@@ -3,6 +3,7 @@ package llir
 import (
 	"fmt"
 	"math"
+	"reflect"
 
 	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/constant"
@@ -12,6 +13,13 @@ import (
 	"github.com/wavec/wavec/internal/ssa"
 	"github.com/wavec/wavec/lower/internal/front"
 )
+
+// need refuses nil, as an interface or as a pointer.
+func (r *importer) need(x any, what string) {
+	if v := reflect.ValueOf(x); !v.IsValid() || v.Kind() == reflect.Pointer && v.IsNil() {
+		r.Fail("%s is nil", what)
+	}
+}
 
 func (r *importer) push(v value.Value) {
 	operand := r.value(v)
@@ -38,11 +46,10 @@ func operands[V value.Value](r *importer, first value.Value, list []V) []ssa.Val
 }
 
 func (r *importer) value(v value.Value) ssa.Value {
+	r.need(v, "an operand")
 	switch c := v.(type) {
-	case nil:
-		r.Fail("an operand is nil")
 	case *constant.Int:
-		if c.X.IsInt64() {
+		if r.need(c.X, "an integer's value"); c.X.IsInt64() {
 			return r.Integer(r.typ(c.Typ), c.X.Int64())
 		}
 		return r.BigInteger(r.typ(c.Typ), c.X)
@@ -113,6 +120,7 @@ func (r *importer) float(c *constant.Float) ssa.Value {
 	const quietNaN, sign = 0x7ff8 << 48, 1 << 63
 	bits := uint64(quietNaN)
 	if !c.NaN {
+		r.need(c.X, "a float's value")
 		x, _ := c.X.Float64()
 		bits = math.Float64bits(x)
 	} else if c.X != nil && c.X.Signbit() {
@@ -163,8 +171,6 @@ func (r *importer) path(indices []uint64) []uint64 {
 }
 
 func gep[V value.Value](r *importer, inBounds bool, elem types.Type, pointer value.Value, indices []V) ssa.Value {
-	if pointer == nil {
-		r.Fail("an operand is nil")
-	}
+	r.need(pointer, "an operand")
 	return r.GEP(flagIf(inBounds, ssa.InBounds), r.typ(elem), operands(r, pointer, indices))
 }

@@ -16,7 +16,7 @@ func (p *parser) debugFields(start int, visit func(name string)) {
 			}
 		}
 	}
-	p.tok = resume
+	p.resume(resume, start)
 }
 
 // debugReference is nodeReference for a field, which may be null.

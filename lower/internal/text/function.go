@@ -162,6 +162,7 @@ func (p *parser) attrGroup(a *ssa.Attrs) {
 	for p.seek(start); p.tok.kind != '}'; {
 		if p.tok.kind == quoted {
 			a.Strings = append(a.Strings, p.stringAttr())
+			p.Spend(front.EntryBytes)
 			continue
 		}
 		if front.FuncWord(a, p.take(word, "an attribute")); p.accept('=') {
@@ -169,7 +170,7 @@ func (p *parser) attrGroup(a *ssa.Attrs) {
 		}
 		p.skipArguments()
 	}
-	p.tok = reference
+	p.resume(reference, start)
 }
 
 // attributes reads a list of attributes. Lists that are spelled alike share their result.

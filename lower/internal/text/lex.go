@@ -61,6 +61,12 @@ func (p *parser) seek(offset int) {
 	p.next()
 }
 
+// resume goes back to a token, after the text from start on has been read out of turn.
+func (p *parser) resume(at token, start int) {
+	p.Spend(p.tok.end - start)
+	p.tok = at
+}
+
 func (p *parser) next() {
 	src, i := p.src, p.tok.end
 	for i < len(src) && (src[i] == ' ' || src[i] == '\n') {

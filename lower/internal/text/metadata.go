@@ -47,7 +47,7 @@ func (p *parser) leadingString() (s string) {
 		if p.seek(start); p.accept('!') && (!p.accept('{') || p.accept('!')) && p.tok.kind == quoted {
 			s = p.str()
 		}
-		p.tok = resume
+		p.resume(resume, start)
 	}
 	return s
 }
@@ -74,7 +74,7 @@ func (p *parser) nodeAt(start int) []front.Field {
 			p.node = append(p.node, p.field())
 		}
 	}
-	p.tok = resume
+	p.resume(resume, start)
 	return p.node
 }
 

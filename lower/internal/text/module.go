@@ -85,7 +85,7 @@ func Parse(name string, src []byte, era front.Era) (*ssa.Module, error) {
 	m.LastPos = ssa.Pos(len(m.Source) + 1)
 	p := parsers.Get().(*parser)
 	p.src = m.Source
-	err := p.Run(m, era, p.module)
+	err := p.Run(m, era, len(src), p.module)
 	if p.reset(); err != nil {
 		return nil, err
 	}
