@@ -100,6 +100,8 @@ var memoryCases = []memoryCase{
 	atomic("{atomic_and_x2,and_b64}", dwords{12, 3}, dwords{10, 5}, 8, 1),
 	atomic("{atomic_or_x2,or_b64}", dwords{12, 3}, dwords{10, 5}, 14, 7),
 	atomic("{atomic_xor_x2,xor_b64}", dwords{12, 3}, dwords{10, 5}, 6, 6),
+	atomic("atomic_ordered_add_b64", dwords{3, 10}, dwords{3, 5}, 4, 15),
+	atomic("atomic_ordered_add_b64", dwords{3, 10}, dwords{4, 5}, 3, 10),
 	atomic("mskor_b32", dwords{12}, dwords{10, 1}, 5),
 	atomic("mskor_b64", dwords{12, 3}, dwords{10, 1, 1, 8}, 5, 10),
 	atomic("{atomic_inc,inc_u32}", dwords{4}, dwords{5}, 5),

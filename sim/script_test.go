@@ -186,3 +186,21 @@ func TestManualWaits(t *testing.T)             { runScripts(t, "testdata/waits.t
 func TestManualHazards(t *testing.T)           { runScripts(t, "testdata/hazards.txt").log(t) }
 func TestUndefinedValues(t *testing.T)         { runScripts(t, "testdata/poison.txt") }
 func TestLimits(t *testing.T)                  { runScripts(t, "testdata/limits.txt") }
+
+// The emulator has no caches and no clock of its own, so these leave registers and memory as they are.
+func TestManualHints(t *testing.T) {
+	seen := witness{}
+	defer seen.log(t)
+	const caches = "{buffer_{wbinvl1,wbinvl1_vol,invl2,wbl2,inv,gl0_inv,gl1_inv},global_{inv,wb,wbinv},s_dcache_{inv,inv_vol,wb,wb_vol},s_gl1_inv}"
+	for _, hint := range append(expand(caches), "s_sleep_var 1", "s_ttracedata_imm 1", "s_wait_event 0", "s_inst_prefetch 1", "s_delay_alu 0", "s_wakeup") {
+		s := script{lines: []string{"buffer_store_dword v0, off, s[4:7], ZERO; settle", hint, "buffer_load_dword v1, off, s[4:7], ZERO", "want v1 63"}}
+		for _, name := range testChips {
+			if tr := s.build(name, -1); tr != nil {
+				if err := tr.check(t); err != nil {
+					t.Errorf("%s, %s: %v", name, hint, err)
+				}
+				seen.add(tr.program, opsByName()[strings.Fields(hint)[0]])
+			}
+		}
+	}
+}

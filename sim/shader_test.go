@@ -17,7 +17,7 @@ import (
 	"github.com/wavec/wavec/sim"
 )
 
-var graphicsChips = []string{"gfx600", "gfx803", "gfx900", "gfx1010", "gfx1030", "gfx1100", "gfx1201"}
+var graphicsChips = []string{"gfx600", "gfx700", "gfx803", "gfx900", "gfx1010", "gfx1030", "gfx1100", "gfx1201"}
 
 // shaderObject returns an object whose only function is the given instructions, or nil if the chip lacks one.
 func shaderObject(name, text string, seen witness) []byte {
@@ -85,18 +85,23 @@ func TestManualHalfInterpolation(t *testing.T) {
 	high := func(half uint32) [4]float32 { return [4]float32{math.Float32frombits(half << 16)} }
 	const fromLDS = "v_interp_p1ll_f16 v2, v0, attr0.x high; "
 	const fromQuad = "lds_param_load v4, attr0.x; v_interp_p10_f16_f32 v2, v4, v0, v4 op_sel:[1,0,1,0] wait_exp:0; v_interp_p2_f16_f32 v3, v4, v1, v2 op_sel:[1,0,0,0] wait_exp:7"
-	for _, test := range [][2]string{
-		{"gfx803", fromLDS + "v_interp_p2_f16 v3, v1, attr0.x, v2 high"},
-		{"gfx900", fromLDS + "v_interp_p2_legacy_f16 v3, v1, attr0.x, v2 high"},
-		{"gfx1030", "v_interp_mov_f32 v4, p0, attr0.x; v_interp_p1lv_f16 v2, v0, attr0.x, v4 high; v_interp_p2_f16 v3, v1, attr0.x, v2 high"},
-		{"gfx1201", fromQuad}, {"gfx1201", strings.ReplaceAll(fromQuad, "_f16", "_rtz_f16")},
+	for _, text := range []string{
+		fromLDS + "v_interp_p2_f16 v3, v1, attr0.x, v2 high", fromLDS + "v_interp_p2_legacy_f16 v3, v1, attr0.x, v2 high",
+		"v_interp_mov_f32 v4, p0, attr0.x; v_interp_p1lv_f16 v2, v0, attr0.x, v4 high; v_interp_p2_f16 v3, v1, attr0.x, v2 high",
+		fromQuad, strings.ReplaceAll(fromQuad, "_f16", "_rtz_f16"),
+		"v_mov_b32 v2, 0x4200; v_mov_b32 v4, 8; ds_write_b32 v4, v2; settle; s_mov_b32 m0, 0x10008; lds_direct_load v3; settle",
 	} {
-		object := shaderObject(test[0], "s_mov_b32 m0, 0; v_mov_b32 v3, 0; settle;"+test[1], seen)
-		out, err := must(sim.Load(object)).RunShader(t.Context(), "", sim.Wave{
-			Lanes: 1, VGPRs: [][]uint32{floats(0.5), floats(0.25)}, Primitives: [][]sim.Attribute{{{P0: high(0x3c00), P10: high(0x4000), P20: high(0x4400)}}},
-		})
-		if err != nil || !slices.Equal(firstLanesOf(out.VGPRs[3], 1), []uint32{0x4200}) { // 1 + 2×0.5 + 4×0.25
-			t.Errorf("%s: %v, %+v", test, err, out)
+		for _, name := range graphicsChips {
+			object := shaderObject(name, "s_mov_b32 m0, 0; v_mov_b32 v3, 0; settle;"+text, seen)
+			if object == nil {
+				continue
+			}
+			out, err := must(sim.Load(object)).RunShader(t.Context(), "", sim.Wave{
+				Lanes: 1, VGPRs: [][]uint32{floats(0.5), floats(0.25)}, Primitives: [][]sim.Attribute{{{P0: high(0x3c00), P10: high(0x4000), P20: high(0x4400)}}},
+			})
+			if err != nil || !slices.Equal(firstLanesOf(out.VGPRs[3], 1), []uint32{0x4200}) { // 1 + 2×0.5 + 4×0.25
+				t.Errorf("%s, %s: %v", name, text, err)
+			}
 		}
 	}
 }
@@ -185,6 +190,41 @@ func TestManualBufferFormats(t *testing.T) {
 				if stored := must(buffer.Bytes())[2*size:]; !slices.Equal(got, test.want) || !slices.Equal(stored, test.element) {
 					t.Errorf("%s, %s%s: loaded %#x and stored %#x", name, prefix, test.format, got, stored)
 				}
+			}
+		}
+	}
+}
+
+// TestManualChannelCounts loads 1, 2, 3, 4 by each formatted load, and stores what it got by the matching store.
+func TestManualChannelCounts(t *testing.T) {
+	seen := witness{}
+	defer seen.log(t)
+	for _, name := range graphicsChips {
+		for _, op := range expand("{,t}buffer_load_format_{,d16_}{x,xy,xyz,xyzw}") {
+			count, narrow := len(op)-strings.LastIndex(op, "_")-1, strings.Contains(op, "d16")
+			want := floats(1, 2, 3, 4)[:count]
+			if narrow && name == "gfx803" {
+				want = []uint32{0x3c00, 0x4000, 0x4200, 0x4400}[:count]
+			} else if narrow {
+				want = [][]uint32{1: {0x3c00}, {0x40003c00}, {0x40003c00, 0x4200}, {0x40003c00, 0x44004200}}[count]
+			}
+			operands := " " + string(isa.VGPR(4).AppendText(nil, len(want))) + ", off, s[0:3], ZERO"
+			if op[0] == 't' {
+				operands += " format:[BUF_DATA_FORMAT_32_32_32_32,BUF_NUM_FORMAT_FLOAT]"
+			}
+			object := shaderObject(name, "v_mov_b32 v4, 0; v_mov_b32 v5, 0;"+op+operands+"; settle;"+strings.Replace(op, "load", "store", 1)+operands+" offset:16", seen)
+			if object == nil {
+				continue
+			}
+			d := must(sim.Load(object))
+			buffer := d.Upload(must(binary.Append(nil, binary.LittleEndian, []float32{1, 2, 3, 4, 9, 9, 9, 9})))
+			resource := must(buffer.BufferResource(0, ""))
+			var got []uint32
+			for _, r := range must(d.RunShader(t.Context(), "", sim.Wave{Lanes: 1, SGPRs: resource[:]})).VGPRs[4:][:len(want)] {
+				got = append(got, firstLanesOf(r, 1)...)
+			}
+			if stored := must(sim.Read[float32](buffer))[4:][:count]; !slices.Equal(got, want) || !slices.Equal(stored, []float32{1, 2, 3, 4}[:count]) {
+				t.Errorf("%s, %s: loaded %#x and stored %v", name, op, got, stored)
 			}
 		}
 	}

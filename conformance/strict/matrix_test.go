@@ -15,23 +15,23 @@ import (
 	"github.com/wavec/wavec/sim"
 )
 
-// A product is a dense matrix operation on one chip.
+// A product is a matrix operation on one chip.
 type product struct {
 	name                  string
-	wmma                  bool
+	wmma, sparse          bool
 	result, first, second string // element types
 	depth                 int
 	factorSize, sumSize   int // in dwords
 }
 
-var productName = regexp.MustCompile(`^v_(mfma|wmma)_(\w+?)_\d+x\d+x(\d+)_?(x?b?f\d+|fp8|iu?\d)(?:_(bf8|fp8))?(?:_1k)?$`)
+var productName = regexp.MustCompile(`^v_(mfma|wmma|smfmac|swmmac)_(\w+?)_\d+x\d+x(\d+)_?(x?b?f\d+|fp8|iu?\d)(?:_(bf8|fp8))?(?:_1k)?$`)
 
 func products(c *chip.GCN) (list []product) {
 	set := isa.For(c)
 	for op := range isa.NumOps {
 		if m := productName.FindStringSubmatch(op.String()); m != nil && set.Has(op) {
 			slots := set.Slots(op)
-			p := product{op.String(), m[1] == "wmma", m[2], m[4], m[5], must(strconv.Atoi(m[3])), int(slots[isa.Src0].Size), int(slots[isa.Dst0].Size)}
+			p := product{op.String(), strings.Contains(m[1], "wmma"), m[1][0] == 's', m[2], m[4], m[5], must(strconv.Atoi(m[3])), int(slots[isa.Src0].Size), int(slots[isa.Dst0].Size)}
 			if p.second == "" {
 				p.second = p.first
 			}
@@ -39,6 +39,13 @@ func products(c *chip.GCN) (list []product) {
 		}
 	}
 	return list
+}
+
+func (p product) otherSize() int {
+	if p.sparse {
+		return 2 * p.factorSize
+	}
+	return p.factorSize
 }
 
 // irType returns the type that the intrinsic takes for so many dwords of elements.
@@ -51,11 +58,11 @@ func (p product) irType(element string, dwords int) string {
 		scalar, count = "double", dwords/2
 	case element == "f16":
 		scalar, count = "half", 2*dwords
-	case element == "bf16" && !p.wmma && dwords == 4:
-		scalar, count = "bfloat", 8
+	case element == "bf16" && !p.wmma && p.factorSize == 4:
+		scalar, count = "bfloat", 2*dwords
 	case element == "bf16":
 		scalar, count = "i16", 2*dwords
-	case !p.wmma && dwords == 2:
+	case !p.wmma && !p.sparse && dwords == 2:
 		scalar, count = "i64", 1
 	}
 	if count == 1 {
@@ -66,31 +73,40 @@ func (p product) irType(element string, dwords int) string {
 
 // kernel returns IR that stores A×B + A×B, and then uses a result in each way that has a hazard.
 func (p product) kernel() string {
-	factor, sum := p.irType(p.first, p.factorSize), p.irType(p.result, p.sumSize)
+	factor, other, sum := p.irType(p.first, p.factorSize), p.irType(p.first, p.otherSize()), p.irType(p.result, p.sumSize)
 	call := func(a, c string) string {
-		operands := fmt.Sprintf("%s %s, %[1]s %%b, %[3]s %s", factor, a, sum, c)
+		a, b, c := factor+" "+a, other+" %b", sum+" "+c
+		if p.wmma && p.result == "i32" {
+			a, b = "i1 true, "+a, "i1 true, "+b
+		}
+		operands := a + ", " + b + ", " + c
+		if p.sparse && p.wmma && p.depth < 64 {
+			operands += ", i16 17476" // each pair of indices is 0 and 1
+		} else if p.sparse {
+			operands += ", i32 1145324612"
+		}
 		switch {
+		case !p.wmma && p.sparse:
+			operands += ", i32 0, i32 0"
 		case !p.wmma:
 			operands += ", i32 0, i32 0, i32 0"
-		case p.result == "i32":
-			operands = fmt.Sprintf("i1 true, %s %s, i1 true, %[1]s %%b, %[3]s %s, i1 false", factor, a, sum, c)
-		case p.result != "f32":
+		case p.result == "i32" || p.result != "f32" && !p.sparse:
 			operands += ", i1 false"
 		}
 		return fmt.Sprintf("call %s @llvm.amdgcn.%s(%s)", sum, strings.ReplaceAll(p.name[2:], "_", "."), operands)
 	}
-	return strings.NewReplacer("FACTOR", factor, "SUM", sum, "WIDE", fmt.Sprint("i", 32*p.sumSize), "NARROW", fmt.Sprint("i", 32*p.factorSize)).Replace(`
+	return strings.NewReplacer("FACTOR", factor, "OTHER", other, "SUM", sum, "WIDE", fmt.Sprint("i", 32*p.sumSize), "NARROW", fmt.Sprint("i", 32*p.factorSize)).Replace(`
 define amdgpu_kernel void @` + p.name + `(ptr addrspace(1) %out, ptr addrspace(1) %pa, ptr addrspace(1) %pb, ptr addrspace(1) %junk) {
   %id = call i32 @llvm.amdgcn.workitem.id.x()
   %qa = getelementptr FACTOR, ptr addrspace(1) %pa, i32 %id
-  %qb = getelementptr FACTOR, ptr addrspace(1) %pb, i32 %id
+  %qb = getelementptr OTHER, ptr addrspace(1) %pb, i32 %id
   %a = load FACTOR, ptr addrspace(1) %qa
-  %b = load FACTOR, ptr addrspace(1) %qb
+  %b = load OTHER, ptr addrspace(1) %qb
   %once = ` + call("%a", "zeroinitializer") + `
   %twice = ` + call("%a", "%once") + `
   %q = getelementptr SUM, ptr addrspace(1) %out, i32 %id
   store SUM %twice, ptr addrspace(1) %q
-  %third = ` + call("%b", "%twice") + `
+  %third = ` + call("%a", "%twice") + `
   %bits = bitcast SUM %third to WIDE
   %extended = zext WIDE %bits to i2048
   %part = trunc i2048 %extended to NARROW
@@ -117,6 +133,9 @@ func ones(element string, c *chip.GCN) []uint32 {
 
 // want returns the bits of the first element of the result, and the dword and the mask that hold them.
 func (p product) want() (bits uint32, dword int, mask uint32) {
+	if p.sparse { // half of A is zeros
+		p.depth /= 2
+	}
 	single := math.Float32bits(float32(2 * p.depth))
 	switch p.result {
 	case "f32":
@@ -134,7 +153,7 @@ func (p product) want() (bits uint32, dword int, mask uint32) {
 func (p product) run(t *testing.T, c *chip.GCN, object []byte) error {
 	device, lanes := must(sim.Load(object)), c.WaveSize()
 	out, size := device.Alloc(uint32(4*lanes*p.sumSize)), sim.Dim{uint32(lanes)}
-	a, b := slices.Repeat(ones(p.first, c), lanes*p.factorSize), slices.Repeat(ones(p.second, c), lanes*p.factorSize)
+	a, b := slices.Repeat(ones(p.first, c), lanes*p.factorSize), slices.Repeat(ones(p.second, c), lanes*p.otherSize())
 	if _, err := device.Launch(t.Context(), "", sim.Dispatch{Grid: size, Group: size}, out, sim.Slice(a), sim.Slice(b), device.Alloc(2)); err != nil {
 		return err
 	}

@@ -145,6 +145,10 @@ func (v Variant) FormatNamed(name string) fp.Format {
 		return fp.FP8NoNegZero
 	case name == "bf8" && noNegZero:
 		return fp.BF8NoNegZero
+	case name == "fp6":
+		return fp.FP6
+	case name == "bf6":
+		return fp.BF6
 	case name == "fp4":
 		return fp.FP4
 	case name == "fp8":

@@ -40,6 +40,10 @@ func (v Variant) Atomic(stem, typeName string, m Mode) AtomicFunc {
 		return func(old, data, _ uint64) uint64 { return either(old >= data, 0, old+1) }
 	case "dec":
 		return func(old, data, _ uint64) uint64 { return either(old == 0 || old > data, data, old-1) }
+	case "ordered_add": // an ID in the low half takes its turn, and adds to the high half
+		return func(old, data, _ uint64) uint64 {
+			return either(uint32(old) == uint32(data), (old>>32+data>>32)<<32|uint64(uint32(old+1)), old)
+		}
 	case "mskor":
 		return func(old, data, extra uint64) uint64 { return old&^data | extra }
 	case "and", "or", "xor":

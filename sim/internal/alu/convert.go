@@ -156,8 +156,8 @@ func irregularConversion(name string, v Variant) Kernel {
 		return shiftAndPack(i8)
 	case "ashr_pk_u8_i32":
 		return shiftAndPack(u8)
-	case "cvt_sr_fp8_f32", "cvt_sr_bf8_f32":
-		f := v.FormatNamed(name[7:10])
+	case "cvt_sr_fp8_f32", "cvt_sr_bf8_f32", "cvt_sr_f16_f32", "cvt_sr_bf16_f32":
+		f := v.FormatNamed(name[len("cvt_sr_") : len(name)-len("_f32")])
 		return values(func(a, seed, _ uint64, m Mode) uint64 { return roundStochastically(f, a, seed, m) })
 	}
 	return nil
@@ -169,11 +169,15 @@ func shiftAndPack(t intType) Kernel {
 	})
 }
 
-// roundStochastically adds the seed below the last place of the result, and truncates.
+// roundStochastically adds the top of the seed below the last place of the result, and truncates.
+// The manuals spell that out for the 8-bit formats only.
 func roundStochastically(f fp.Format, a, seed uint64, m Mode) uint64 {
 	x := fp.Single.Decode(a)
 	lastPlace := max(fp.Single.Exponent(a)-127, 1-f.Bias()) - f.MantissaBits()
 	noise := float64(seed>>(9+f.MantissaBits())) / float64(uint64(1)<<(23-f.MantissaBits()))
 	units := math.Trunc(math.Ldexp(x, -lastPlace) + math.Copysign(noise, x))
+	if f < fp.FP8 {
+		m = 0
+	}
 	return toByte(f, math.Ldexp(units, lastPlace), fp.Nearest, m)
 }

@@ -37,13 +37,10 @@ type Tile struct{ Bits, Poison []Lanes }
 type cell struct{ lane, item int }
 
 func (t Tile) get(c cell, width int) (bits uint64, undefined bool) {
-	for at := 0; at < width; at += 32 {
-		reg, shift := (c.item*width+at)/32, c.item*width%32
-		mask := uint32(uint64(1)<<min(width, 32) - 1)
-		bits |= uint64(t.Bits[reg][c.lane]>>shift&mask) << at
-		undefined = undefined || t.Poison[reg][c.lane]>>shift&mask != 0
-	}
-	return bits, undefined
+	reg, shift, mask := c.item*width/32, c.item*width%32, uint64(1)<<width-1
+	next := min(reg+1, len(t.Bits)-1)
+	bits = Wide{&t.Bits[reg], &t.Bits[next]}.at(c.lane) >> shift & mask
+	return bits, Wide{&t.Poison[reg], &t.Poison[next]}.at(c.lane)>>shift&mask != 0
 }
 
 func (t Tile) set(c cell, width int, bits uint64, undefined bool) {
@@ -73,7 +70,8 @@ type Matrix struct {
 // Supported reports whether Run knows the operation.
 func (m *Matrix) Supported() bool {
 	halfEmpty := m.Sparse && m.M*m.K*int(typeBits(m.A))/2 < 32*m.Chip.WaveSize() // A then lies in other lanes than B
-	return m.A != "f8f6f4" && !halfEmpty
+	// The manual does not say in words how an 8-bit matrix lines up with one of smaller elements.
+	return !halfEmpty && (typeBits(m.A) == 8) == (typeBits(m.B) == 8)
 }
 
 // replicated reports whether each 16 lanes hold all of A and B, as on gfx11.

@@ -18,7 +18,10 @@ const (
 	Double
 	FP8
 	BF8
-	FP4 // has neither infinities nor NaNs: encode only what is in range
+	// These three have neither infinities nor NaNs: encode only what is in range.
+	FP6
+	BF6
+	FP4
 	FP8NoNegZero
 	BF8NoNegZero
 )
@@ -47,6 +50,8 @@ var layouts = [...]layout{
 	Double:       {11, 52, 1023, 0x7fefffffffffffff},
 	FP8:          {4, 3, 7, 0x7e},
 	BF8:          {5, 2, 15, 0x7b},
+	FP6:          {2, 3, 1, 0x1f},
+	BF6:          {3, 2, 3, 0x1f},
 	FP4:          {2, 1, 1, 7},
 	FP8NoNegZero: {4, 3, 8, 0x7f},
 	BF8NoNegZero: {5, 2, 16, 0x7f},

@@ -48,6 +48,8 @@ func (m matrixCore) passes(s *Step) int {
 		return 4
 	case isDouble(s):
 		return 8 + when(m.gfx950, 8)
+	case s.Shape.A == "f8f6f4" && min(s.Control.Get(isa.CBSZ), s.Control.Get(isa.BLGP)) < 2: // with 8-bit elements
+		return s.Shape.M / 2
 	case m.gfx940 && m.isXDL(s) && s.Shape.Blocks == 1:
 		return s.Shape.M / 4
 	}

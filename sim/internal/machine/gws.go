@@ -10,6 +10,7 @@ const gdsSize = 64 << 10
 // globalShare is the global data share, with the semaphores and barriers of the global wave sync.
 type globalShare struct {
 	data      *memory.Region
+	streamOut [16]uint64
 	resources [64]struct{ counter, waiting, generation int }
 }
 
@@ -70,5 +71,20 @@ func (w *wave) orderedCount(in *isa.Inst) {
 	}
 	gds.Store(at, 4, operand)
 	w.broadcast(in.Dst[0], old)
+	w.issueShared(in)
+}
+
+// streamOutCounter changes one of the geometry stage's counters, of which the first eight have 32 bits.
+func (w *wave) streamOutCounter(in *isa.Inst) {
+	index := in.Imm >> 2 & 15
+	counter := &w.globalShare().streamOut[index]
+	old, operand := *counter, uint64(w.addressLanes(in.Src[1])[0].bits[lowest(w.exec)])
+	if in.Op == isa.DsSubGsRegRtn {
+		operand = -operand
+	}
+	*counter += operand * bit(w.exec != 0)
+	for i := range 1 + int(index/8) {
+		w.broadcast(isa.R(in.Dst[0].Reg+isa.Reg(i), 1), value{bits: old}.dword(i))
+	}
 	w.issueShared(in)
 }

@@ -24,6 +24,8 @@ func (k *Kernel) bindLDS(in *isa.Inst) action {
 		return nothing
 	case isa.DsAppend, isa.DsConsume:
 		return func(w *wave) { w.countLanes(in) }
+	case isa.DsAddGsRegRtn, isa.DsSubGsRegRtn:
+		return func(w *wave) { w.streamOutCounter(in) }
 	case isa.DsOrderedCount:
 		return func(w *wave) { w.orderedCount(in) }
 	case isa.DsGwsInit, isa.DsGwsBarrier, isa.DsGwsSemaV, isa.DsGwsSemaBr, isa.DsGwsSemaP, isa.DsGwsSemaReleaseAll:

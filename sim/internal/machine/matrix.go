@@ -18,6 +18,9 @@ func (k *Kernel) bindMatrix(in *isa.Inst, shape alu.Shape) action {
 	switch blgp := in.Control.Get(isa.BLGP); {
 	case shape.WMMA:
 		m.IndexSet = int(in.Control.Get(isa.IndexKey))
+	case shape.A == "f8f6f4":
+		formats := [...]string{"fp8", "bf8", "fp6", "bf6", "fp4"}
+		m.A, m.B = formats[in.Control.Get(isa.CBSZ)], formats[blgp]
 	case shape.Sparse:
 		m.IndexSet = int(in.Control.Get(isa.ABID)) * int(bit(in.Control.Get(isa.CBSZ)&3 == 0))
 	case shape.D != "f64":
