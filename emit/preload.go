@@ -14,7 +14,7 @@ import (
 // preloadArguments has the leading inreg arguments arrive in SGPRs, as many as are sure to fit.
 func (u *unit) preloadArguments(f *function) {
 	c := f.selection.Chip
-	if !c.Has(chip.KernargPreload) || u.target.OS() != amdgpu.AMDHSA || u.Version < abi.V4 {
+	if u.r600 != nil || !c.Has(chip.KernargPreload) || u.target.OS() != amdgpu.AMDHSA || u.Version < abi.V4 {
 		return
 	}
 	room := 4*chip.MaxUserSGPRs - abi.KernargPtr.Size()
