@@ -108,3 +108,13 @@ func TestWorkersChangeNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestPrintedSurvivesAFault(t *testing.T) {
+	p := newProgram("gfx900")
+	p.printf, p.kernel.Args = []string{`7:1:4:item %d\n`}, []abi.Arg{{Kind: abi.HiddenPrintfBuffer, Size: 8, Align: 8}}
+	d := device(p, `v_mov_b32 v1, 8; v_mov_b32 v2, 0; global_atomic_add v3, v2, v1, s[2:3] glc; settle
+		; v_mov_b32 v4, 7; v_mov_b32 v5, v0; global_store_dwordx2 v3, v[4:5], s[2:3] offset:8; s_trap 2`)
+	if stats, err := d.Launch(t.Context(), "", oneGroup(2)); stats.Printed != "item 0\nitem 1\n" || faultOf(err) != sim.FaultTrap {
+		t.Errorf("printed %q, and %v", stats.Printed, err)
+	}
+}

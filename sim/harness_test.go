@@ -36,6 +36,7 @@ type program struct {
 	set    isa.Set
 	kernel abi.Kernel
 	code   []byte
+	printf []string
 	// assembled lists the operations that were given as text.
 	assembled []isa.Op
 }
@@ -187,7 +188,7 @@ func (p *program) output(from isa.Operand, dword, lanes int) {
 }
 
 func (p *program) object() []byte {
-	b := &codeobj.Builder{Target: p.target}
+	b := &codeobj.Builder{Target: p.target, Printf: p.printf}
 	code := must(p.set.Append(slices.Clone(p.code), &isa.Inst{Op: isa.SEndpgm}))
 	kernel := p.kernel
 	if err := b.DefineKernel(b.Declare("test", elf.STB_GLOBAL, elf.STV_PROTECTED), code, nil, &kernel, (*amdgpu.GCNSubtarget)(p.chip)); err != nil {

@@ -304,6 +304,24 @@ func runImageOperation(t *testing.T, name, op string, results int, sampler sim.S
 	return d.RunShader(t.Context(), "", sim.Wave{Lanes: 1, SGPRs: append(image[:], filter[:]...), VGPRs: addresses})
 }
 
+// TestManualMultisampleLoad reads the second channel of each sample of the second texel.
+func TestManualMultisampleLoad(t *testing.T) {
+	seen := witness{}
+	defer seen.log(t)
+	for name, address := range map[string]string{"gfx1100": "v[0:2]", "gfx1201": "[v0, v1, v2]"} {
+		d := must(sim.Load(shaderObject(name, "image_msaa_load v[4:7], "+address+", s[0:7] dmask:2 dim:2D_MSAA; settle", seen)))
+		texels := d.Upload([]byte{8: 10, 11, 20, 21, 30, 31, 40, 41})
+		image := must(texels.ImageResource(sim.Image{Kind: sim.Image2DMultisampled, Size: sim.Dim{2, 1}, Format: "8_8_UINT", Samples: 4}))
+		var got []uint32
+		for _, r := range must(d.RunShader(t.Context(), "", sim.Wave{Lanes: 1, SGPRs: image[:], VGPRs: [][]uint32{{1}, {0}, {0}}})).VGPRs[4:8] {
+			got = append(got, firstLanesOf(r, 1)...)
+		}
+		if !slices.Equal(got, []uint32{11, 21, 31, 41}) {
+			t.Errorf("%s: got %v", name, got)
+		}
+	}
+}
+
 func TestBadResources(t *testing.T) {
 	buffer := must(sim.Load(shaderObject("gfx1100", "s_endpgm", witness{}))).Alloc(64)
 	for _, image := range []sim.Image{
