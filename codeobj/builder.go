@@ -28,6 +28,7 @@ type Builder struct {
 	Sections [BSS + 1]Contents // indexed by Section
 	Symbols  []Symbol
 	Relocs   []Reloc
+	Lines    []LineTable
 
 	Kernels     []*abi.Kernel // for the metadata note
 	Printf      []string      // for the metadata note

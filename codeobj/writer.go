@@ -31,6 +31,11 @@ const (
 	partRelROData
 	partRelData
 	partConfig
+	partDebugAbbrev
+	partDebugInfo
+	partDebugLine
+	partRelaDebugInfo
+	partRelaDebugLine
 	partSymTab
 	partStrTab
 	partShStrTab
@@ -50,28 +55,33 @@ var parts = [numParts]struct {
 	align, entrySize uint64
 	link, info       part
 }{
-	partNote:       {".note", elf.SHT_NOTE, readOnly, 4, 0, 0, 0},
-	partDynSym:     {".dynsym", elf.SHT_DYNSYM, readOnly, 8, symbolSize, partDynStr, 0},
-	partGNUHash:    {".gnu.hash", elf.SHT_GNU_HASH, readOnly, 8, 0, partDynSym, 0},
-	partHash:       {".hash", elf.SHT_HASH, readOnly, 4, 4, partDynSym, 0},
-	partDynStr:     {".dynstr", elf.SHT_STRTAB, readOnly, 1, 0, 0, 0},
-	partRelaDyn:    {".rela.dyn", elf.SHT_RELA, readOnly, 8, relaSize, partDynSym, 0},
-	partROData:     {".rodata", elf.SHT_PROGBITS, readOnly, 1, 0, 0, 0},
-	partText:       {".text", elf.SHT_PROGBITS, executable, 4, 0, 0, 0},
-	partDynamic:    {".dynamic", elf.SHT_DYNAMIC, writable, 8, dynamicEntrySize, partDynStr, 0},
-	partGOT:        {".got", elf.SHT_PROGBITS, writable, 8, 0, 0, 0},
-	partData:       {".data", elf.SHT_PROGBITS, writable, 1, 0, 0, 0},
-	partBSS:        {".bss", elf.SHT_NOBITS, writable, 1, 0, 0, 0},
-	partRelaText:   {".rela.text", elf.SHT_RELA, elf.SHF_INFO_LINK, 8, relaSize, partSymTab, partText},
-	partRelaROData: {".rela.rodata", elf.SHT_RELA, elf.SHF_INFO_LINK, 8, relaSize, partSymTab, partROData},
-	partRelaData:   {".rela.data", elf.SHT_RELA, elf.SHF_INFO_LINK, 8, relaSize, partSymTab, partData},
-	partRelText:    {".rel.text", elf.SHT_REL, elf.SHF_INFO_LINK, 8, 0, partSymTab, partText},
-	partRelROData:  {".rel.rodata", elf.SHT_REL, elf.SHF_INFO_LINK, 8, 0, partSymTab, partROData},
-	partRelData:    {".rel.data", elf.SHT_REL, elf.SHF_INFO_LINK, 8, 0, partSymTab, partData},
-	partConfig:     {configSection, elf.SHT_PROGBITS, 0, 4, 0, 0, 0},
-	partSymTab:     {".symtab", elf.SHT_SYMTAB, 0, 8, 0, partStrTab, 0},
-	partStrTab:     {".strtab", elf.SHT_STRTAB, 0, 1, 0, 0, 0},
-	partShStrTab:   {".shstrtab", elf.SHT_STRTAB, 0, 1, 0, 0, 0},
+	partNote:          {".note", elf.SHT_NOTE, readOnly, 4, 0, 0, 0},
+	partDynSym:        {".dynsym", elf.SHT_DYNSYM, readOnly, 8, symbolSize, partDynStr, 0},
+	partGNUHash:       {".gnu.hash", elf.SHT_GNU_HASH, readOnly, 8, 0, partDynSym, 0},
+	partHash:          {".hash", elf.SHT_HASH, readOnly, 4, 4, partDynSym, 0},
+	partDynStr:        {".dynstr", elf.SHT_STRTAB, readOnly, 1, 0, 0, 0},
+	partRelaDyn:       {".rela.dyn", elf.SHT_RELA, readOnly, 8, relaSize, partDynSym, 0},
+	partROData:        {".rodata", elf.SHT_PROGBITS, readOnly, 1, 0, 0, 0},
+	partText:          {".text", elf.SHT_PROGBITS, executable, 4, 0, 0, 0},
+	partDynamic:       {".dynamic", elf.SHT_DYNAMIC, writable, 8, dynamicEntrySize, partDynStr, 0},
+	partGOT:           {".got", elf.SHT_PROGBITS, writable, 8, 0, 0, 0},
+	partData:          {".data", elf.SHT_PROGBITS, writable, 1, 0, 0, 0},
+	partBSS:           {".bss", elf.SHT_NOBITS, writable, 1, 0, 0, 0},
+	partRelaText:      {".rela.text", elf.SHT_RELA, elf.SHF_INFO_LINK, 8, relaSize, partSymTab, partText},
+	partRelaROData:    {".rela.rodata", elf.SHT_RELA, elf.SHF_INFO_LINK, 8, relaSize, partSymTab, partROData},
+	partRelaData:      {".rela.data", elf.SHT_RELA, elf.SHF_INFO_LINK, 8, relaSize, partSymTab, partData},
+	partRelText:       {".rel.text", elf.SHT_REL, elf.SHF_INFO_LINK, 8, 0, partSymTab, partText},
+	partRelROData:     {".rel.rodata", elf.SHT_REL, elf.SHF_INFO_LINK, 8, 0, partSymTab, partROData},
+	partRelData:       {".rel.data", elf.SHT_REL, elf.SHF_INFO_LINK, 8, 0, partSymTab, partData},
+	partConfig:        {configSection, elf.SHT_PROGBITS, 0, 4, 0, 0, 0},
+	partDebugAbbrev:   {".debug_abbrev", elf.SHT_PROGBITS, 0, 1, 0, 0, 0},
+	partDebugInfo:     {".debug_info", elf.SHT_PROGBITS, 0, 1, 0, 0, 0},
+	partDebugLine:     {".debug_line", elf.SHT_PROGBITS, 0, 1, 0, 0, 0},
+	partRelaDebugInfo: {".rela.debug_info", elf.SHT_RELA, elf.SHF_INFO_LINK, 8, relaSize, partSymTab, partDebugInfo},
+	partRelaDebugLine: {".rela.debug_line", elf.SHT_RELA, elf.SHF_INFO_LINK, 8, relaSize, partSymTab, partDebugLine},
+	partSymTab:        {".symtab", elf.SHT_SYMTAB, 0, 8, 0, partStrTab, 0},
+	partStrTab:        {".strtab", elf.SHT_STRTAB, 0, 1, 0, 0, 0},
+	partShStrTab:      {".shstrtab", elf.SHT_STRTAB, 0, 1, 0, 0, 0},
 }
 
 var partOf = [...]part{Text: partText, ROData: partROData, Data: partData, BSS: partBSS}
@@ -93,6 +103,7 @@ type writer struct {
 	segments int
 	out      []byte
 
+	debug    debugInfo
 	notes    []byte
 	order    []SymbolID // of .symtab: the local symbols come first
 	exported []SymbolID // of .dynsym
@@ -201,6 +212,7 @@ func (w *writer) measureContents() {
 	w.grow(partSymTab, w.class.symbol)
 	w.grow(partStrTab, 1)
 	w.measureSymbols(true)
+	w.measureLines()
 	w.place[partSymTab].info = uint32(len(w.order) + 1)
 	w.measureSymbols(false)
 }
@@ -313,12 +325,17 @@ func (w *writer) writeContents() {
 		fill(w.bytes(partText)[alignUp(w.Sections[Text].size(), 4):], word)
 	}
 	w.writeSymbols(partSymTab, w.order)
+	w.writeLines()
 }
 
 func (w *writer) writeSymbols(table part, list []SymbolID) {
 	r := w.bytes(table)[w.class.symbol:]
 	names := stringTable{bytes: w.bytes(parts[table].link)}
 	for _, id := range list {
+		if id < 0 {
+			r = w.writeSectionSymbol(r, id)
+			continue
+		}
 		s := &w.Symbols[id]
 		binding, section := max(s.Binding, elf.STB_GLOBAL), uint16(elf.SHN_UNDEF)
 		if w.isLocal(s) {

@@ -105,6 +105,9 @@ func (l *linker) defineFunction(f *function) error {
 		l.defineR600(id, f)
 		return nil
 	}
+	if len(f.lines) > 0 {
+		l.out.Lines = append(l.out.Lines, codeobj.LineTable{Function: id, Rows: f.lines})
+	}
 	if f.shader != nil {
 		completeShader(f)
 		return l.out.DefineShader(id, f.code, f.relocs, f.shader, (*amdgpu.GCNSubtarget)(f.selection.Chip))

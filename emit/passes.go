@@ -1,10 +1,12 @@
 package emit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"runtime/debug"
 	"sync"
+	"time"
 
 	"github.com/wavec/wavec/abi"
 	"github.com/wavec/wavec/codeobj"
@@ -25,19 +27,19 @@ import (
 type pass struct {
 	name     string
 	optional bool // skipped by NoOptimize
-	givesMIR bool
+	leaves   codeForm
 	run      func(*workspace) error
 }
 
 // passes takes one function from IR to bytes. The first and the last two are
 // lists of passes themselves: see packages opt, regalloc and late.
 var passes = [...]pass{
-	{"optimise", false, false, (*workspace).optimise},
-	{"select", false, false, (*workspace).selectInstructions},
-	{"prune", false, true, (*workspace).prune},
-	{"schedule", true, true, (*workspace).schedule},
-	{"allocate", false, false, (*workspace).allocate},
-	{"finish", false, false, (*workspace).finish},
+	{"optimise", false, noForm, (*workspace).optimise},
+	{"select", false, mirForm, (*workspace).selectInstructions},
+	{"prune", false, mirForm, (*workspace).prune},
+	{"schedule", true, mirForm, (*workspace).schedule},
+	{"allocate", false, allocatedForm, (*workspace).allocate},
+	{"finish", false, allocatedForm, (*workspace).finish},
 }
 
 // workspace is the storage of all passes. It is pooled, so that a warm compile allocates little but its result.
@@ -45,6 +47,7 @@ type workspace struct {
 	unit *unit
 	*function
 	huge bool // too large to keep
+	passStart time.Time
 
 	optimiser opt.Workspace
 	legal     ssa.Legal
@@ -71,6 +74,9 @@ func (w *workspace) compile(u *unit, f *function) (err error) {
 	if u.r600 != nil {
 		passes = r600Passes[:]
 	}
+	if u.observed() {
+		w.passStart = time.Now()
+	}
 	pass := &passes[0]
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -84,8 +90,8 @@ func (w *workspace) compile(u *unit, f *function) (err error) {
 		if err := u.ctx.Err(); err != nil {
 			return err
 		}
-		if err = pass.run(w); err == nil && pass.givesMIR {
-			err = w.inspectMIR(pass.name)
+		if err = pass.run(w); err == nil {
+			err = w.inspect(pass)
 		}
 		if err != nil {
 			return w.classify(err, pass.name)
@@ -112,7 +118,7 @@ func (w *workspace) optimise() error {
 }
 
 func (w *workspace) runOptimiser(target opt.Target) (err error) {
-	if s := &w.unit.switches; s.Verify || s.Dump != nil {
+	if w.unit.switches.Verify || w.unit.observed() || w.unit.ctx.Done() != nil {
 		target.After = w.inspectSSA
 	}
 	w.legal, err = w.optimiser.Run(w.unit.plan, w.plan, target)
@@ -171,6 +177,7 @@ func (w *workspace) finish() error {
 	}
 	start := uint64(len(w.code))
 	w.code = append(w.code, out.Code...)
+	w.noteLines(out.Lines, uint32(start))
 	for _, r := range out.Relocs {
 		if r.Kind >= code.ScratchWord0 {
 			word := scratchWord0 - codeobj.SymbolID(r.Kind-code.ScratchWord0)
@@ -191,10 +198,8 @@ func (w *workspace) finish() error {
 
 func (w *workspace) inspectSSA(pass string, f ssa.Legal, isLegal bool) (err error) {
 	m := w.unit.module
-	if out := w.unit.switches.Dump; out != nil {
-		if _, err := fmt.Fprintf(out, "; %s after %s\n%s\n", w.global.Name, pass, m.Print(f.Body)); err != nil {
-			return err
-		}
+	if err := cmp.Or(w.unit.ctx.Err(), w.observe(pass, ssaForm, f.Body)); err != nil {
+		return err
 	}
 	switch {
 	case !w.unit.switches.Verify:
@@ -210,13 +215,14 @@ func (w *workspace) inspectSSA(pass string, f ssa.Legal, isLegal bool) (err erro
 	return nil
 }
 
-func (w *workspace) inspectMIR(pass string) error {
-	if out := w.unit.switches.Dump; out != nil {
-		if _, err := fmt.Fprintf(out, "; %s after %s\n%v\n", w.global.Name, pass, &w.selector.Out); err != nil {
-			return err
-		}
+func (w *workspace) inspect(p *pass) error {
+	if p.name == "optimise" {
+		return nil // its own passes have been
 	}
-	if w.unit.switches.Verify {
+	if err := w.observe(p.name, p.leaves, nil); err != nil {
+		return err
+	}
+	if w.unit.switches.Verify && p.leaves == mirForm {
 		return w.mirVerifier.Verify(&w.selector.Out, w.selection.Chip)
 	}
 	return nil

@@ -48,6 +48,7 @@ type function struct {
 
 	code       []byte
 	relocs     []codeobj.Reloc // whose Symbol is still an ssa.Symbol, or a word of the scratch descriptor
+	lines []codeobj.LineRow
 	usage      usage
 	config     abi.Config // on R600
 	hidden     bool
@@ -130,7 +131,7 @@ func (u *unit) compileAll() error {
 	for i := range u.funcs {
 		size += len(u.funcs[i].global.Func.Insts)
 	}
-	if workers := min(runtime.GOMAXPROCS(0), len(u.funcs)); workers > 1 && size >= parallelSize && u.switches.Dump == nil {
+	if workers := min(runtime.GOMAXPROCS(0), len(u.funcs)); workers > 1 && size >= parallelSize && !u.observed() {
 		var next atomic.Int64
 		var group sync.WaitGroup
 		for range workers {

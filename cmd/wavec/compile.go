@@ -17,11 +17,13 @@ import (
 type compiler struct {
 	target  targetFlags
 	options emit.Options
+	inspection
 	library string
 }
 
 func (c *compiler) declare(flags *flag.FlagSet) {
 	c.target.declare(flags)
+	c.inspection.declare(flags)
 	for level, usage := range []string{"skip the optional passes", "the same as -O2", "optimise (the default)", "the same as -O2"} {
 		flags.BoolFunc("O"+strconv.Itoa(level), usage, func(value string) error {
 			if c.options.NoOptimize = level == 0; value != "true" {

@@ -31,6 +31,7 @@ type Reloc struct {
 type Output struct {
 	Code   []byte
 	Relocs []Reloc
+	Lines []Line
 	Insts  int // how many instructions Code holds
 }
 
@@ -51,7 +52,7 @@ type Assembler struct {
 
 type block struct {
 	first, end int // in bodies
-	relocs     int // how many there are up to its end
+	relocs, lines int // how many there are up to its end
 	address    int
 	exitSize   int
 	long       bool
@@ -66,7 +67,7 @@ func (a *Assembler) Run(p *code.Program, c *chip.GCN, branchRange int) (*Output,
 	if branchRange != 0 && p.LongBranch.IsReg() {
 		a.reach = min(a.reach, branchRange)
 	}
-	a.out = Output{Code: a.out.Code[:0], Relocs: a.out.Relocs[:0]}
+	a.out = Output{Code: a.out.Code[:0], Relocs: a.out.Relocs[:0], Lines: a.out.Lines[:0]}
 	a.encodeBodies()
 	for a.place() && a.err == nil {
 	}
@@ -94,13 +95,15 @@ func (a *Assembler) encodeBodies() {
 			in := &a.p.Insts[at]
 			if r, ok := a.p.Relocated(in); ok {
 				a.encodeRelocated(*in, r)
+			} else if pos, ok := code.SourceOf(in.Op, in.Control); ok {
+				a.out.Lines = append(a.out.Lines, Line{uint32(len(a.bodies)), pos})
 			} else if in.Op != code.Wait {
 				if a.bodies = a.encode(a.bodies, in); in.Op == isa.SGetpcB64 {
 					a.pc = len(a.bodies)
 				}
 			}
 		}
-		b.end, b.relocs = len(a.bodies), len(a.out.Relocs)
+		b.end, b.relocs, b.lines = len(a.bodies), len(a.out.Relocs), len(a.out.Lines)
 		if a.p.Exit(code.BlockID(i)) != 0 {
 			b.exitSize = dword
 		}
@@ -197,14 +200,23 @@ func (a *Assembler) longBranch(op isa.Op, distance int) {
 }
 
 func (a *Assembler) join() {
-	reloc := 0
+	reloc, line := 0, 0
 	for i, b := range a.blocks {
 		for ; reloc < b.relocs; reloc++ {
 			a.out.Relocs[reloc].Offset += uint32(b.address - b.first)
+		}
+		for ; line < b.lines; line++ {
+			a.out.Lines[line].Offset += uint32(b.address - b.first)
 		}
 		a.out.Code = append(a.out.Code, a.bodies[b.first:b.end]...)
 		for j := range a.exitOf(i) {
 			a.out.Code = a.encode(a.out.Code, &a.exit[j])
 		}
 	}
+}
+
+// Line says that the code from Offset on comes from the IR at Pos.
+type Line struct {
+	Offset uint32
+	Pos    ssa.Pos
 }

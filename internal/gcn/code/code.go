@@ -75,3 +75,8 @@ type Program struct {
 	// LongBranch is an SGPR pair that holds nothing between blocks. A function too small to need long branches has none.
 	LongBranch isa.Operand
 }
+
+// SourceOf recognises a Wait for nothing whose Control says where in the IR the code after it comes from.
+func SourceOf(op isa.Op, control isa.Control) (pos ssa.Pos, ok bool) {
+	return ssa.Pos(control), op == Wait && control != 0
+}

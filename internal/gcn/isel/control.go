@@ -13,6 +13,7 @@ func (s *Selector) enter(p flow.Place) {
 	n, t := &s.graph.Nodes[p], s.target(p)
 	s.span = s.f.Blocks[n.Block]
 	s.v, s.here, s.helpers = s.span.End-1, p, s.target(n.Parent).helpers
+	s.line = ssa.SourceLine{}
 	s.open(s.depth(p))
 	if p == 0 {
 		s.enterFunction()

@@ -17,6 +17,7 @@ import (
 	"github.com/wavec/wavec/abi"
 	"github.com/wavec/wavec/internal/chip"
 	"github.com/wavec/wavec/internal/flow"
+	"github.com/wavec/wavec/internal/gcn/code"
 	"github.com/wavec/wavec/internal/gcn/isa"
 	"github.com/wavec/wavec/internal/mir"
 	"github.com/wavec/wavec/internal/scratch"
@@ -35,6 +36,8 @@ type Config struct {
 	// OneWave says that a workgroup is a single wave, which needs no barrier.
 	OneWave bool
 
+	// NopPerLine puts an s_nop before the code of each source line.
+	NopPerLine bool
 	// FewMasks makes nearly all waiting lanes hold tickets, for tests.
 	FewMasks bool
 	// HasEpilog says that a shader has a result, and runs on into code that its driver appends.
@@ -79,6 +82,7 @@ type Selector struct {
 	uses  []uint8 // by Value, saturating
 	v     ssa.Value
 	span  ssa.Span // of the block being selected
+	line ssa.SourceLine // of the code just selected
 	err   error
 
 	values
@@ -144,7 +148,9 @@ func (s *Selector) selectBody() {
 		if in.Op.Is(ssa.Floating) {
 			continue
 		}
-		s.v = v
+		if s.v = v; s.Module.HasLines && in.Op != ssa.Phi {
+			s.markLine()
+		}
 		switch {
 		case in.Op == ssa.Phi:
 		case s.helpers:
@@ -156,7 +162,24 @@ func (s *Selector) selectBody() {
 			s.leaveLoop(v, leave)
 		}
 	}
-	s.v = s.span.End - 1
+	if s.v = s.span.End - 1; s.Module.HasLines && !s.is(s.v, ssa.Jump) {
+		s.markLine()
+	}
+}
+
+// markLine starts the code of a source line, if the instruction being selected is on a new one.
+func (s *Selector) markLine() {
+	pos := s.f.Insts[s.v].Pos
+	line, ok := s.Module.SourceLine(pos)
+	if !ok || line == s.line {
+		return
+	}
+	s.pinned(code.Wait, 0).Control = isa.Control(pos)
+	// A debugger turns this into a trap.
+	if s.NopPerLine && (line.Line != s.line.Line || line.File != s.line.File) {
+		s.pinned(isa.SNop, 0)
+	}
+	s.line = line
 }
 
 func (s *Selector) selectInst(in *ssa.Inst) {

@@ -155,6 +155,9 @@ func touches(in *mir.Inst) memories {
 
 // stops reports whether nothing may move across in. A store stops only the loads that it may reach.
 func (p *Pass) stops(in *mir.Inst) bool {
+	if _, marksLine := code.SourceOf(in.Op, in.Control); marksLine {
+		return false
+	}
 	if in.Op >= isa.NumOps && in.Op != mir.Copy && in.Op != code.Address {
 		return true
 	}
@@ -180,6 +183,7 @@ func (p *Pass) hoistLoads() {
 		}
 		peak = demand{max(peak[0], p.demand[i][0]), max(peak[1], p.demand[i][1])}
 		switch {
+		case in.Op == code.Wait:
 		case in.Traits&mir.Pinned != 0:
 			written |= touches(in)
 		case p.waits(i) || in.Op.Info().Has(isa.ReadsSCC) && (s.sccAfter || !p.follows(i)):
