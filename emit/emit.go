@@ -44,6 +44,8 @@ type Options struct {
 	// Lowering, if set, is called once for each kernel with the target's
 	// convention, and returns the one to use.
 	Lowering func(lower.Lowering) lower.Lowering
+	// LoweringKey stands for what Lowering does in a cache Key.
+	LoweringKey string
 	// Observe, if set, is called after each pass over each function, from the calling goroutine.
 	Observe func(Step)
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -36,7 +37,7 @@ func (c *compiler) declare(flags *flag.FlagSet) {
 }
 
 // compile takes the triple and the processor from the module, unless the flags name them.
-func (c *compiler) compile(ctx context.Context, name string, source []byte) (*emit.Object, *amdgpu.Target, error) {
+func (c *compiler) compile(ctx context.Context, std *streams, name string, source []byte) (*emit.Object, *amdgpu.Target, error) {
 	if c.library != "" {
 		return nil, nil, errors.New("-link is not supported yet; join the modules with llvm-link first")
 	}
@@ -56,7 +57,11 @@ func (c *compiler) compile(ctx context.Context, name string, source []byte) (*em
 	if err != nil {
 		return nil, nil, err
 	}
+	c.options.Observe = c.observer()
 	object, err := emit.Emit(ctx, target, module, c.options)
+	if text := c.text(); len(text) > 0 {
+		std.notef("%s", bytes.TrimSuffix(text, []byte("\n")))
+	}
 	if _, hasPlace := errors.AsType[*lower.Error](err); err != nil && !hasPlace {
 		err = inFile(name, err)
 	}
@@ -81,7 +86,7 @@ func setUpCompile(flags *flag.FlagSet) action {
 		// Assembly may refer to symbols that it does not define.
 		formats := map[fileType]emit.Format{loadable: emit.Loadable, relocatable: emit.Relocatable, assembly: emit.Relocatable}
 		c.options.Format = formats[output.typ]
-		object, target, err := c.compile(ctx, name, source)
+		object, target, err := c.compile(ctx, std, name, source)
 		if err != nil {
 			return err
 		}
