@@ -186,11 +186,11 @@ func TestRefusals(t *testing.T) {
 	const attributed = "define amdgpu_kernel void @k() %s {\n  ret void\n}"
 	for want, text := range map[string]string{
 		"test.ll:3:3: in function \"k\": the intrinsic llvm.amdgcn.nonsense": "declare void @llvm.amdgcn.nonsense()\ndefine amdgpu_kernel void @k() {\n  call void @llvm.amdgcn.nonsense()\n  ret void\n}",
-		"LDS":                      "@big = addrspace(3) global [70000 x i8] undef\ndefine amdgpu_kernel void @k() {\n  store volatile i8 0, ptr addrspace(3) @big\n  ret void\n}",
-		"not allowed on amdhsa":    "define amdgpu_ps void @k() {\n  ret void\n}",
+		"LDS":                       "@big = addrspace(3) global [70000 x i8] undef\ndefine amdgpu_kernel void @k() {\n  store volatile i8 0, ptr addrspace(3) @big\n  ret void\n}",
+		"not allowed on amdhsa":     "define amdgpu_ps void @k() {\n  ret void\n}",
 		"a workgroup has 1 to 1024": fmt.Sprintf(attributed, `"amdgpu-flat-work-group-size"="1,2048"`),
-		"at most 10 are possible":  fmt.Sprintf(attributed, `"amdgpu-waves-per-eu"="11"`),
-		"amdgpu-num-sgpr allows 2": fmt.Sprintf(attributed, `"amdgpu-num-sgpr"="2"`),
+		"at most 10 are possible":   fmt.Sprintf(attributed, `"amdgpu-waves-per-eu"="11"`),
+		"amdgpu-num-sgpr allows 2":  fmt.Sprintf(attributed, `"amdgpu-num-sgpr"="2"`),
 	} {
 		_, err := build{chip: "gfx900"}.try(text)
 		if _, typed := errors.AsType[*lower.Error](err); !typed || !strings.Contains(err.Error(), want) {

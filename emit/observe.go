@@ -62,7 +62,9 @@ func (s Step) Graph() string {
 		}
 	}
 	graph = append(graph, closing+"\n"...)
-	s.edges(func(from, to int, style string) { graph = fmt.Appendf(graph, "\tb%d -> b%d [style=%s]\n", from, to, style) })
+	s.edges(func(from, to int, style string) {
+		graph = fmt.Appendf(graph, "\tb%d -> b%d [style=%s]\n", from, to, style)
+	})
 	return string(append(graph, "}\n"...))
 }
 

@@ -46,7 +46,7 @@ var passes = [...]pass{
 type workspace struct {
 	unit *unit
 	*function
-	huge bool // too large to keep
+	huge      bool // too large to keep
 	passStart time.Time
 
 	optimiser opt.Workspace
@@ -198,7 +198,7 @@ func (w *workspace) finish() error {
 
 func (w *workspace) inspectSSA(pass string, f ssa.Legal, isLegal bool) (err error) {
 	m := w.unit.module
-	if err := cmp.Or(w.unit.ctx.Err(), w.observe(pass, ssaForm, f.Body)); err != nil {
+	if err := cmp.Or(w.observe(pass, ssaForm, f.Body), w.unit.ctx.Err()); err != nil {
 		return err
 	}
 	switch {

@@ -48,7 +48,7 @@ type function struct {
 
 	code       []byte
 	relocs     []codeobj.Reloc // whose Symbol is still an ssa.Symbol, or a word of the scratch descriptor
-	lines []codeobj.LineRow
+	lines      []codeobj.LineRow
 	usage      usage
 	config     abi.Config // on R600
 	hidden     bool

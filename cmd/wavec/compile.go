@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -60,7 +59,7 @@ func (c *compiler) compile(ctx context.Context, std *streams, name string, sourc
 	c.options.Observe = c.observer()
 	object, err := emit.Emit(ctx, target, module, c.options)
 	if text := c.text(); len(text) > 0 {
-		std.notef("%s", bytes.TrimSuffix(text, []byte("\n")))
+		_, _ = std.err.Write(text) // there is nowhere to report a failure
 	}
 	if _, hasPlace := errors.AsType[*lower.Error](err); err != nil && !hasPlace {
 		err = inFile(name, err)

@@ -56,7 +56,7 @@ func (r *runner) run(ctx context.Context, std *streams, operands []string) error
 		return err
 	}
 	if !codeobj.IsObject(object) {
-		compiled, _, err := r.compiler.compile(ctx, operands[0], object)
+		compiled, _, err := r.compiler.compile(ctx, std, operands[0], object)
 		if err != nil {
 			return err
 		}

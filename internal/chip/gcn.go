@@ -1,5 +1,7 @@
 package chip
 
+import "fmt"
+
 // A Setting is the state of a target ID feature, XNACK or SRAMECC. The values are those of ELF's e_flags.
 type Setting uint8
 
@@ -148,4 +150,11 @@ func (c *R600) MaxLDS() int {
 		return 0
 	}
 	return 32 << 10
+}
+
+// AppendState appends text that differs between any two chips that are not equal.
+func (c *GCN) AppendState(buf []byte) []byte {
+	state := *c
+	state.proc = nil
+	return fmt.Appendf(buf, " %s %#v", c.Name(), state)
 }

@@ -31,7 +31,7 @@ type Reloc struct {
 type Output struct {
 	Code   []byte
 	Relocs []Reloc
-	Lines []Line
+	Lines  []Line
 	Insts  int // how many instructions Code holds
 }
 
@@ -51,12 +51,12 @@ type Assembler struct {
 }
 
 type block struct {
-	first, end int // in bodies
+	first, end    int // in bodies
 	relocs, lines int // how many there are up to its end
-	address    int
-	exitSize   int
-	long       bool
-	padded     bool // an s_nop follows the branch
+	address       int
+	exitSize      int
+	long          bool
+	padded        bool // an s_nop follows the branch
 }
 
 const dword = 4

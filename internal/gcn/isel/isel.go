@@ -81,8 +81,8 @@ type Selector struct {
 	graph flow.Graph
 	uses  []uint8 // by Value, saturating
 	v     ssa.Value
-	span  ssa.Span // of the block being selected
-	line ssa.SourceLine // of the code just selected
+	span  ssa.Span       // of the block being selected
+	line  ssa.SourceLine // of the code just selected
 	err   error
 
 	values
