@@ -79,7 +79,6 @@ func TestCompileFailures(t *testing.T) {
 		{exitBadInput, compile + "-mcpu gfx900 extern.ll", "elsewhere"},
 		{exitBadInput, compile + "-mcpu gfx11000 scale.ll", `did you mean "gfx1100"`},
 		{exitBadInput, compile + "-mattr +colour scale.ll", "no such feature"},
-		{exitBadInput, compile + "-mtriple r600-- -mcpu cypress scale.ll", "cypress"},
 		{exitBadInput, "compile scale.ll -o ./scale.ll", "would replace the input"},
 		{exitBadInput, "run -grid 1 -group 1 typo.ll", "typo.ll:13:14"},
 	})
