@@ -19,7 +19,7 @@ import (
 
 // Disassemble returns the text of a loadable or relocatable code object: its instructions, data, symbols,
 // kernel descriptors and metadata. Assembling the text gives an object that does the same. A malformed
-// object is a *codeobj.Error.
+// object is a *codeobj.Error. The text of an R600 object is only for reading.
 func Disassemble(object []byte) ([]byte, error) { return disassemble(object, false) }
 
 // Listing is Disassemble with each instruction's address and encoding in a comment.
@@ -29,6 +29,9 @@ func disassemble(object []byte, annotate bool) ([]byte, error) {
 	f, err := codeobj.Read(object)
 	if err != nil {
 		return nil, err
+	}
+	if st, ok := f.Target.Subtarget().(*amdgpu.R600Subtarget); ok {
+		return listR600(f, (*chip.R600)(st)), nil
 	}
 	c, err := gcnOf(f.Target)
 	if err != nil {

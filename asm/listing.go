@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/wavec/wavec/amdgpu"
+	"github.com/wavec/wavec/internal/chip"
 	"github.com/wavec/wavec/internal/directive"
 	"github.com/wavec/wavec/internal/gcn/isa"
 )
@@ -18,6 +19,9 @@ import (
 // DisassembleCode returns text that assembles to code, which holds bare instructions for target.
 // Branches get labels. Words that are no instruction, or that no text would give back, become .long.
 func DisassembleCode(target *amdgpu.Target, code []byte) ([]byte, error) {
+	if st, ok := target.Subtarget().(*amdgpu.R600Subtarget); ok {
+		return appendR600Code(nil, (*chip.R600)(st), code, nil), nil
+	}
 	c, err := gcnOf(target)
 	if err != nil {
 		return nil, err

@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/wavec/wavec/conformance/internal/compiler"
@@ -93,14 +94,14 @@ func measure(p *suite.Program, chip llvm.Chip, c compiler.Compiler) (map[string]
 	var shared figures
 	for name, f := range functions {
 		if file.Kernel(name) == nil {
-			shared.instructions += float64(len(f.Ops)) / float64(len(file.Kernels))
+			shared.instructions += float64(f.Instructions) / float64(len(file.Kernels))
 			shared.bytes += float64(f.Bytes) / float64(len(file.Kernels))
 		}
 	}
 	kernels := map[string]*figures{}
 	for _, k := range file.Kernels {
 		kernels[k.Name] = &figures{
-			instructions: shared.instructions + float64(len(functions[k.Name].Ops)),
+			instructions: shared.instructions + float64(functions[k.Name].Instructions),
 			bytes:        shared.bytes + float64(functions[k.Name].Bytes),
 			sgprs:        float64(k.SGPRs), vgprs: float64(k.VGPRs + k.AGPRs), occupancy: float64(k.Occupancy), scratch: float64(k.Scratch),
 		}
@@ -133,7 +134,7 @@ func printComparisons(all []comparison, verbose bool) {
 	for _, metric := range metrics {
 		var rs ratios
 		for _, c := range all {
-			if ours, theirs := metric.of(c.ours), metric.of(c.theirs); ours > 0 && theirs > 0 {
+			if ours, theirs := metric.of(c.ours), metric.of(c.theirs); ours > 0 && theirs > 0 && !math.IsInf(ours+theirs, 0) {
 				rs.add(c.name, ours, theirs)
 			}
 		}

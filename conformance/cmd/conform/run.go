@@ -92,7 +92,7 @@ func runCases(ctx context.Context, p *suite.Program, chip llvm.Chip, c compiler.
 		}
 		if buildErr != nil && isUnsupportedByLLVM(p, chip) {
 			o.err, o.excuse = nil, "LLVM does not compile it"
-		} else if test.Excused(chip) {
+		} else if test.Excused(chip) && (c.Name == compiler.LLVM.Name || !test.Exception.Miscompiled) {
 			if o.err != nil {
 				o.err, o.excuse = nil, test.Exception.Cause
 			} else if c.Name == compiler.LLVM.Name {

@@ -4,10 +4,12 @@ import (
 	"debug/elf"
 	"fmt"
 
+	"github.com/wavec/wavec/amdgpu"
 	"github.com/wavec/wavec/codeobj"
 	"github.com/wavec/wavec/conformance/internal/llvm"
 	"github.com/wavec/wavec/internal/chip"
 	"github.com/wavec/wavec/internal/gcn/isa"
+	r600 "github.com/wavec/wavec/internal/r600/isa"
 )
 
 // Describe returns wavec's description of a chip.
@@ -15,8 +17,9 @@ func Describe(c llvm.Chip) *chip.GCN { return chip.MustGCN(c.Processor, c.Featur
 
 // A Function is the decoded code of a kernel or of a callable function.
 type Function struct {
-	Ops   []isa.Op
-	Bytes int
+	Ops          []isa.Op // none on R600
+	Instructions int      // on R600, the ALU bundles
+	Bytes        int
 }
 
 // Functions reads a loadable code object, and decodes its functions.
@@ -29,21 +32,42 @@ func Functions(c llvm.Chip, object []byte) (*codeobj.File, map[string]Function, 
 	if err != nil {
 		return nil, nil, err
 	}
-	set, functions := isa.For(Describe(c)), map[string]Function{}
+	functions := map[string]Function{}
 	for _, symbol := range file.Symbols {
 		if symbol.Type != elf.STT_FUNC {
 			continue
 		}
-		f := Function{Bytes: int(symbol.Size)}
-		for code := image[symbol.Offset:][:symbol.Size]; len(code) > 0; {
-			var in isa.Inst
-			size, err := set.Decode(code, &in)
-			if err != nil {
-				return nil, nil, fmt.Errorf("%s: %w", symbol.Name, err)
-			}
-			f.Ops, code = append(f.Ops, in.Op), code[size:]
+		code := image[symbol.Offset:][:symbol.Size]
+		f := Function{Bytes: len(code)}
+		if st, ok := file.Target.Subtarget().(*amdgpu.R600Subtarget); ok {
+			err = f.decodeR600((*chip.R600)(st), code)
+		} else {
+			err = f.decodeGCN(Describe(c), code)
+		}
+		if err != nil {
+			return nil, nil, fmt.Errorf("%s: %w", symbol.Name, err)
 		}
 		functions[symbol.Name] = f
 	}
 	return file, functions, nil
+}
+
+func (f *Function) decodeGCN(c *chip.GCN, code []byte) error {
+	for set := isa.For(c); len(code) > 0; f.Instructions++ {
+		var in isa.Inst
+		size, err := set.Decode(code, &in)
+		if err != nil {
+			return err
+		}
+		f.Ops, code = append(f.Ops, in.Op), code[size:]
+	}
+	return nil
+}
+
+func (f *Function) decodeR600(c *chip.R600, code []byte) error {
+	p, err := r600.For(c).Decode(code)
+	if err == nil {
+		f.Instructions = len(p.Bundles)
+	}
+	return err
 }

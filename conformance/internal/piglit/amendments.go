@@ -9,6 +9,11 @@ import (
 	"github.com/wavec/wavec/conformance/internal/suite"
 )
 
+const (
+	r600       = "cypress|cayman"
+	staleArray = "LLVM reads an element of a private array in the bundle that writes it by an index"
+)
+
 // amendments are all the changes to what piglit's files say. Programs and sections are patterns that match whole names.
 var amendments = []struct {
 	programs, sections string
@@ -35,6 +40,12 @@ var amendments = []struct {
 	{"call-clobbers-amdgcn", "callee saved sgpr|Conditional call.*",
 		except(".*", "the assembly takes s40 and v32 to be callee-saved, and in LLVM 22's convention they are not")},
 	{"calls", ".*", except("bonaire", "the assembly uses v_lshlrev_b64, which came with gfx8")},
+	{"load-(hi|lo)16-generic", ".*", except(r600, "R600 has no flat pointers, and LLVM reads LDS through them")},
+	{"atomic_(int32_)?(add|and|cmpxchg|max|min|or|sub|xchg|xor)-global", ".*",
+		miscompiled(r600, "LLVM gives an atomic operation a byte address, where the RAT counts dwords")},
+	{"i32-stack-array", "i32 stack array read write", miscompiled(r600, staleArray)},
+	{"i32-stack-array", `i32 stack array (write|indirect write \(IF and ELSE\) direct read)`, miscompiled("cypress", staleArray)},
+	{"gegl-rgb-gamma-u8-to-ragabaf", "A", miscompiled(r600, "LLVM fetches 16 bits from an odd address, which the emulator refuses")},
 }
 
 func amend(programs []suite.Program) error {
@@ -72,6 +83,12 @@ func correct(index, results int, value float64) func(*suite.Case) {
 		want := c.Args[0].Want
 		size := len(want.Data) / results
 		copy(want.Data[index*size:], slices.Repeat(want.Type.Append(nil, want.Type.FloatBits(value)), size/want.Type.Size))
+	}
+}
+
+func miscompiled(chips, cause string) func(*suite.Case) {
+	return func(c *suite.Case) {
+		c.Exception = &suite.Exception{Chips: whole(chips), Cause: cause, Miscompiled: true}
 	}
 }
 

@@ -74,6 +74,8 @@ type Case struct {
 type Exception struct {
 	Chips *regexp.Regexp // where it fails
 	Cause string
+	// Miscompiled says that the fault is in LLVM's code and not in the case, so that no other compiler is excused.
+	Miscompiled bool
 }
 
 // Excused reports whether the case is known to fail with LLVM's object on a chip.

@@ -2,6 +2,8 @@
 package config
 
 import (
+	"fmt"
+
 	"github.com/wavec/wavec/abi"
 	"github.com/wavec/wavec/internal/chip"
 )
@@ -38,6 +40,17 @@ type Program struct {
 	Stack int // entries
 	LDS   int // bytes, of a Compute program
 	Kills bool
+}
+
+func (p Program) String() string {
+	text := fmt.Sprintf("%s, %d GPRs, stack size %d", [...]string{"compute", "vertex", "geometry", "pixel"}[p.Stage], p.GPRs, p.Stack)
+	if p.Stage == Compute {
+		text += fmt.Sprintf(", %d bytes of LDS", p.LDS)
+	}
+	if p.Kills {
+		text += ", kills pixels"
+	}
+	return text
 }
 
 // Encode returns the block for c.
