@@ -11,7 +11,7 @@ func (s Set) Check(p *Program) error {
 	ends := false
 	for i := range p.Flow {
 		cf := &p.Flow[i]
-		ends = ends || cf.EndOfProgram || cf.Op == End
+		ends = ends || s.Ends(cf)
 		var err error
 		switch cf.Op.Kind() {
 		case ALUClause:
@@ -32,6 +32,9 @@ func (s Set) Check(p *Program) error {
 	}
 	return nil
 }
+
+// Ends reports whether the program ends after cf.
+func (s Set) Ends(cf *CF) bool { return cf.Op == End || cf.EndOfProgram && s.family != Cayman }
 
 // clauseState is what an ALU clause has set up so far. None of it outlives the clause.
 type clauseState struct {

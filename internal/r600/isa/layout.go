@@ -180,7 +180,8 @@ func (s Set) cfFields(c *words, cf *CF, addr, count *uint32) {
 	} else {
 		c.flag(&cf.WholeQuadMode, 62)
 	}
-	if kind == ALUClause || s.family == Cayman {
+	// Cayman has no such bit, but LLVM sets it on the last export all the same.
+	if kind == ALUClause || s.family == Cayman && kind != Exporting {
 		c.lacks(cf.EndOfProgram)
 	} else {
 		c.flag(&cf.EndOfProgram, 53)

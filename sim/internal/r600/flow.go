@@ -45,7 +45,7 @@ func (w *wave) resume() bool {
 				w.acknowledge()
 			}
 		}
-		if w.ended = cf.EndOfProgram || cf.Op == isa.End; w.ended && len(w.stack) > 0 {
+		if w.ended = w.set.Ends(cf); w.ended && len(w.stack) > 0 {
 			w.failf(fault.Instruction, 0, "the program ends with %d entries on its stack", len(w.stack))
 		}
 		w.pc = next
