@@ -19,8 +19,6 @@ type Config struct {
 	// LDSAddress places a variable of the local or region space. It reports false if it cannot.
 	LDSAddress func(ssa.Symbol) (addr uint32, ok bool)
 	LDSSize    uint32
-	// GroupSize bounds the work-item IDs on each axis; 0 means 1024.
-	GroupSize [3]uint32
 }
 
 // Caps is what a chip has, as far as it steers an expansion.

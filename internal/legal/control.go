@@ -87,7 +87,7 @@ func (p *Pass) either(cond val, yes, no func() val) val {
 	if c, ok := p.constantOf(cond); ok {
 		return pick(c != 0, yes, no)()
 	}
-	b := &p.b
+	b := p.b
 	arms, join := [2]ssa.Block{b.NewBlock(), b.NewBlock()}, b.NewBlock()
 	b.Branch(cond.v, arms[0], arms[1])
 	var results [2]val
@@ -114,7 +114,7 @@ func (p *Pass) when(cond val, body func()) {
 // loop emits code that runs once, and again as long as the i1 that body returns holds.
 // The body may change the variables, which end up with their last values.
 func (p *Pass) loop(body func() val, variables ...*val) {
-	b := &p.b
+	b := p.b
 	var first, phis, next []ssa.Value
 	for _, x := range variables {
 		first = p.leaves(first, *x)
@@ -183,7 +183,7 @@ func mergeCases(cases []caseRange) []caseRange {
 }
 
 func (p *Pass) searchCases(x val, cases []caseRange, otherwise ssa.Block) {
-	b := &p.b
+	b := p.b
 	for len(cases) > longestChain && !isWide(x.t) {
 		half := len(cases) / 2
 		below, above := b.NewBlock(), b.NewBlock()

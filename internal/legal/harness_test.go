@@ -11,6 +11,7 @@ import (
 	"github.com/wavec/wavec/internal/chip"
 	"github.com/wavec/wavec/internal/legal"
 	"github.com/wavec/wavec/internal/ssa"
+	"github.com/wavec/wavec/internal/ssa/build"
 	"github.com/wavec/wavec/internal/ssa/layout"
 	"github.com/wavec/wavec/internal/ssa/verify"
 	"github.com/wavec/wavec/lower"
@@ -31,6 +32,15 @@ type program struct {
 	memory  map[uint64]byte // by address, with 32-bit spaces apart
 	stack   uint64
 	meddler func() // runs before each CmpXchg, as another thread might
+}
+
+// begin starts a rewrite of f, in the storage of the last one if r has made any.
+func begin(r *build.Rewriter, f *ssa.Func) *build.Rewriter {
+	if r.Builder == nil {
+		r.Builder = &build.Builder{F: new(ssa.Body)}
+	}
+	r.Start(r.Builder, &f.Body, r.F)
+	return r
 }
 
 func configFor(m *ssa.Module, f *ssa.Func, caps legal.Caps) *legal.Config {
@@ -65,7 +75,7 @@ func legalise(t testing.TB, chipName, text string) (*program, error) {
 		if s.Func == nil || len(s.Func.Blocks) == 0 {
 			continue
 		}
-		code, err := new(legal.Pass).Run(&s.Func.Body, configFor(p.module, s.Func, p.caps))
+		code, err := new(legal.Pass).Run(begin(new(build.Rewriter), s.Func), configFor(p.module, s.Func, p.caps))
 		if err != nil {
 			return nil, err
 		}

@@ -26,9 +26,9 @@ type Pass struct {
 	attrs  *ssa.Attrs
 	src    *ssa.Body
 
-	r      build.Rewriter
-	b      build.Builder
-	out    ssa.Body
+	r      *build.Rewriter
+	b      *build.Builder
+	out    *ssa.Body
 	result ssa.Legal
 
 	vals  []val  // by source value
@@ -62,8 +62,9 @@ const (
 // refusal carries an error from deep in an expansion up to Run.
 type refusal struct{ err error }
 
-// Run returns in as legal code, which is valid until the next run. An error is an *ssa.Error.
-func (p *Pass) Run(in *ssa.Body, cfg *Config) (legal ssa.Legal, err error) {
+// Run makes legal the body that r has begun to rewrite. The result is valid
+// until the next run. An error is an *ssa.Error.
+func (p *Pass) Run(r *build.Rewriter, cfg *Config) (legal ssa.Legal, err error) {
 	defer func() {
 		if r := recover(); r != nil {
 			refused, ok := r.(refusal)
@@ -73,6 +74,8 @@ func (p *Pass) Run(in *ssa.Body, cfg *Config) (legal ssa.Legal, err error) {
 			legal, err = ssa.Legal{}, refused.err
 		}
 	}()
+	in := r.Src
+	p.r, p.b, p.out = r, r.Builder, r.F
 	p.start(in, cfg)
 	p.receive()
 	for v := p.r.Next(); v != 0; v = p.r.Next() {
@@ -99,9 +102,8 @@ func (p *Pass) refuse(format string, args ...any) {
 
 func (p *Pass) start(in *ssa.Body, cfg *Config) {
 	p.cfg, p.caps, p.layout, p.attrs, p.src = cfg, &cfg.Caps, cfg.Layout, cfg.Func.Attrs, in
-	p.b.GroupSize = cfg.GroupSize
-	p.r.Start(&p.b, in, &p.out)
-	p.result = ssa.Legal{Body: &p.out}
+	p.b.General = false
+	p.result = ssa.Legal{Body: p.out}
 	p.flush = p.flushesF32()
 	clear(p.smallWords[:])
 	p.vals = scratch.Sized(p.vals, len(in.Insts))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/wavec/wavec/internal/legal"
 	"github.com/wavec/wavec/internal/ssa"
+	"github.com/wavec/wavec/internal/ssa/build"
 )
 
 // lane returns lane i of a vector that is given as an integer.
@@ -164,9 +165,9 @@ func everyday(t testing.TB) (run func(), instructions int) {
 	}
 	p := compile(t, "gfx900", "%sstore float %%x100, ptr addrspace(1) %%p\nret void\n}", &text)
 	f := p.module.Symbols[p.main].Func
-	cfg, pass := configFor(p.module, f, p.caps), new(legal.Pass)
+	cfg, pass, r := configFor(p.module, f, p.caps), new(legal.Pass), new(build.Rewriter)
 	return func() {
-		if _, err := pass.Run(&f.Body, cfg); err != nil {
+		if _, err := pass.Run(begin(r, f), cfg); err != nil {
 			t.Fatal(err)
 		}
 	}, len(f.Insts)

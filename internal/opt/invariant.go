@@ -38,7 +38,7 @@ func (w *Workspace) markInvariantLoads() error {
 	if w.body == &w.source.Body {
 		m.insts = append(m.insts[:0], w.body.Insts...)
 		m.marked = *w.body
-		m.marked.Insts, w.body = m.insts, &m.marked
+		m.marked.Insts, w.body, source.Src = m.insts, &m.marked, &m.marked
 	}
 	f := w.body
 	for _, block := range source.Graph.Order {

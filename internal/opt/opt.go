@@ -149,9 +149,9 @@ func (w *Workspace) legalise() error {
 	}
 	c.Caps, c.Module, c.Func = w.target.Caps, w.plan.Module, w.source
 	c.ArgOffsets, c.LDSSize = w.target.ArgOffsets, w.fn.LDSSize
-	c.Layout, c.GroupSize = w.plan.Layout, w.builder.GroupSize
-	c.Shader = w.target.Shader
-	code, err := w.legaliser.Run(w.body, c)
-	w.frame, w.body, w.isLegal, w.builder.General, w.analysed = code, code.Body, true, false, false
+	c.Layout, c.Shader = w.plan.Layout, w.target.Shader
+	w.analyse()
+	code, err := w.legaliser.Run(w.rewrite(), c)
+	w.frame, w.isLegal = code, true
 	return err
 }

@@ -64,7 +64,7 @@ func (b *Builder) Start(f *ssa.Body, size int) {
 	f.Reset()
 	b.F, b.Pos, b.Hints = f, 0, 0
 	Reserve(f, size+size/4)
-	b.values = scratch.Sized(b.values, size+size/4+1)[:1]
+	b.values = scratch.Sized(b.values, size+1)[:1]
 	b.values[0] = valueInfo{}
 	slots := 64
 	for slots < 2*size {
@@ -267,8 +267,8 @@ func (b *Builder) equal(v ssa.Value, in *ssa.Inst, args []ssa.Value) bool {
 func (b *Builder) reusable(v ssa.Value, in *ssa.Inst) bool {
 	old, info := &b.F.Insts[v], &b.values[v]
 	switch {
-	case !b.onPath(info.block), in.Op.Is(ssa.Convergent) && info.block != b.current:
-		return false
+	case !b.onPath(info.block), in.Op.Is(ssa.Convergent) && (info.block != b.current || info.memory != b.memory):
+		return false // an effect in between, such as a kill, may have changed the active lanes
 	case in.Op.Is(ssa.Reads):
 		return old.Flags&in.Flags&ssa.Invariant != 0 || b.lookBack(in, b.F.Arg(v, 0), info.memory) == info.memory
 	}

@@ -51,3 +51,22 @@ func TestRulesKeepResults(t *testing.T) {
 		}
 	}
 }
+
+func TestLaneOperationsAreReusedOnlyForTheSameLanes(t *testing.T) {
+	var b Builder
+	b.Start(new(ssa.Body), 0)
+	cond := b.Op(ssa.Param, ssa.I1)
+	ballot := func() ssa.Value { return b.Op(ssa.Ballot, ssa.I64, cond) }
+	first := ballot()
+	if ballot() != first {
+		t.Error("a ballot is not reused")
+	}
+	b.Emit(ssa.Inst{Op: ssa.MachineEffect, Aux: uint64(ssa.IntrKill)}, cond)
+	afterKill := ballot()
+	taken, notTaken := b.NewBlock(), b.NewBlock()
+	b.Branch(cond, taken, notTaken)
+	b.Join(taken)
+	if afterKill == first || ballot() == afterKill {
+		t.Error("a ballot is reused after a kill or a branch")
+	}
+}

@@ -101,8 +101,8 @@ func (g *Graph) CommonDominator(a, b ssa.Block) ssa.Block {
 }
 
 func (g *Graph) traverse(f *ssa.Body) {
-	g.search = append(g.search[:0], vertex{})
-	g.stack = g.stack[:0]
+	g.search = append(scratch.Sized(g.search, len(f.Blocks)+1)[:0], vertex{})
+	g.stack = scratch.Sized(g.stack, len(f.Blocks))[:0]
 	order := scratch.Sized(g.Order, len(f.Blocks))
 	next := len(order)
 	g.discover(f, ssa.Entry, 0)
