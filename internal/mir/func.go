@@ -56,6 +56,9 @@ const (
 	NumOps
 )
 
+// ToCallee is the Imm of a Return that is a tail call: it goes to the address in its first source.
+const ToCallee = 1
+
 // Inst is an instruction. Its results are isa.Inst's Dst slots and its sources
 // the Src slots, in order, with empty slots at the end left off. A conditional
 // branch goes to its block's first wave successor, and otherwise to the second.

@@ -93,7 +93,7 @@ func (l *Layout) Arrange(f *mir.Func, c *chip.GCN, r *Request) error {
 		return err
 	}
 	scalarSlots := l.valueSlots + l.savedSGPRs.Count()
-	l.takeLanes(r, &saved, scalarSlots)
+	l.takeLanes(r, scalarSlots)
 	l.takeAGPRs(r, &saved)
 
 	l.vectorAt = alignUp(int(f.Frame.Size), dword)
@@ -177,10 +177,11 @@ func (l *Layout) takeHelpers(r *Request, saved *regset.Set) error {
 	return nil
 }
 
-func (l *Layout) takeLanes(r *Request, saved *regset.Set, slots int) {
+func (l *Layout) takeLanes(r *Request, slots int) {
 	eligible := regset.Below(isa.NumVGPRs)
 	if l.f.Frame.Calls {
-		eligible = saved.File(isa.VGPR0)
+		kept := KeptByCalls(l.f, l.chip)
+		eligible = kept.File(isa.VGPR0)
 	}
 	for len(l.lanes) < r.MaxLanes && len(l.lanes)*l.chip.WaveSize() < slots {
 		reg := l.take(r, isa.VGPR0, eligible, 1)

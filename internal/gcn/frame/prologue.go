@@ -54,7 +54,11 @@ func (e *Emitter) Return(ret *mir.Inst) {
 	e.eachSavedSGPR(oldFrame, e.reloadScalar)
 	e.wholeWave(e.load)
 	e.Move(mir.FramePointer, one(oldFrame))
-	e.op(isa.SSetpcB64, isa.Operand{}, isa.R(ReturnAddress, 2))
+	target := ReturnAddress
+	if ret.Imm == mir.ToCallee {
+		target = e.f.Uses(ret)[0].Reg
+	}
+	e.op(isa.SSetpcB64, isa.Operand{}, isa.R(target, 2))
 }
 
 // Call emits a call of the address in target.

@@ -1,6 +1,8 @@
 package isel
 
 import (
+	"slices"
+
 	"github.com/wavec/wavec/abi"
 	"github.com/wavec/wavec/internal/chip"
 	"github.com/wavec/wavec/internal/gcn/code"
@@ -41,6 +43,14 @@ func (s *Selector) receiveStackArgs() {
 
 func (s *Selector) returnValues() {
 	s.operands = s.operands[:0]
+	if s.tailCall != 0 {
+		s.v, s.tailCall = s.tailCall, 0
+		s.passOperands(s.inSGPRs(s.whole(s.arg(0))).In(tailTarget))
+		s.endLanes()
+		s.terminate(mir.Return, s.operands...)
+		s.last().Imm = mir.ToCallee
+		return
+	}
 	for i, v := range s.f.Args(s.v) {
 		if o := s.parts(v)[0]; o != undefined {
 			s.operands = append(s.operands, s.inVGPRs(o).In(isa.VGPR(i)))
@@ -62,6 +72,10 @@ func (s *Selector) calleeNeeds(call ssa.Value) abi.Preloads {
 
 func (s *Selector) call(in *ssa.Inst) {
 	site := &s.f.Calls[in.Aux]
+	if s.isTailCall(in) {
+		s.tailCall = s.v
+		return
+	}
 	s.Out.Frame.Calls, s.Out.Frame.Scratch, s.Out.Frame.Flat = true, true, s.has(chip.FlatAddressSpace)
 	s.Out.Frame.CallsGfx, s.Out.Frame.CallsC = s.Out.Frame.CallsGfx || site.Conv == ssa.Gfx, s.Out.Frame.CallsC || site.Conv != ssa.Gfx
 	first := len(s.dwords)
@@ -71,11 +85,7 @@ func (s *Selector) call(in *ssa.Inst) {
 			reg, class := slotRegister(slot)
 			s.operands = append(s.operands, s.Out.NewRegs(class, 1).In(reg))
 		}
-		s.operands = append(s.operands, s.inSGPRs(callee))
-		s.passInputs(s.calleeNeeds(s.v))
-		for i, slot := range site.ArgSlots {
-			s.passArg(s.parts(s.arg(1 + i))[0], slot)
-		}
+		s.passOperands(s.inSGPRs(callee))
 		s.add(mir.Call, len(site.ResultSlots), s.operands...).Traits = mir.Pinned
 		s.m0, s.lanesBegin, first = mir.Operand{}, uint32(len(s.Out.Insts)), len(s.dwords)
 		for _, result := range s.operands[:len(site.ResultSlots)] {
@@ -83,6 +93,38 @@ func (s *Selector) call(in *ssa.Inst) {
 		}
 	})
 	s.locs[s.v] = location{first: uint32(first), size: uint8(len(site.ResultSlots))}
+}
+
+// passOperands lists the sources of the call being selected.
+func (s *Selector) passOperands(callee mir.Operand) {
+	s.operands = append(s.operands, callee)
+	s.passInputs(s.calleeNeeds(s.v))
+	for i, slot := range s.f.Calls[s.f.Insts[s.v].Aux].ArgSlots {
+		s.passArg(s.parts(s.arg(1 + i))[0], slot)
+	}
+}
+
+// tailTarget holds a tail call's address while the epilogue runs.
+const tailTarget = isa.SGPR0 + 28
+
+// isTailCall reports whether all lanes can jump to one callee, which then returns in this function's stead.
+func (s *Selector) isTailCall(in *ssa.Inst) bool {
+	site, ret := &s.f.Calls[in.Aux], s.span.End-1
+	if in.Flags&ssa.Tail == 0 || s.Conv != ssa.Callable || site.Conv != ssa.Callable || !s.is(ret, ssa.Return) || !s.onScalarSide(s.arg(0)) ||
+		slices.ContainsFunc(site.ArgSlots, func(slot ssa.Slot) bool { return slot.Kind() != ssa.InVGPR }) {
+		return false
+	}
+	for v := s.v + 1; v < ret; v++ {
+		if op := s.f.Insts[v].Op; op != ssa.Extract && !op.Is(ssa.Floating) {
+			return false
+		}
+	}
+	for i, v := range s.f.Args(ret) {
+		if v != s.v && (!s.is(v, ssa.Extract) || s.f.Arg(v, 0) != s.v || s.f.Insts[v].Aux != uint64(i)) || v == s.v && i > 0 {
+			return false
+		}
+	}
+	return true
 }
 
 func (s *Selector) passArg(value mir.Operand, slot ssa.Slot) {

@@ -13,6 +13,7 @@ import (
 type inputs struct {
 	arrivesIn [abi.NumPreloads]abi.Register
 	raw       [abi.NumPreloads]mir.Operand
+	tailCall  ssa.Value   // a call that the return will make
 	arguments mir.Operand // the preloaded dwords of the kernarg segment
 }
 

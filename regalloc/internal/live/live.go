@@ -215,6 +215,9 @@ func (l *Info) follow(v mir.VReg) {
 			case i != 0 && l.exposures[i-1].Value == v:
 				l.exposures[i-1].Until = Forever
 			default:
+				if n := len(l.exposures); n == cap(l.exposures) {
+					l.exposures = slices.Grow(l.exposures, n) // append alone would copy a large slice five times over
+				}
 				l.exposures = append(l.exposures, exposure{In: In{v, Forever}, block: pred})
 				l.at[pred] = uint32(len(l.exposures))
 				l.stack = append(l.stack, pred)

@@ -1,0 +1,33 @@
+package emit_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/wavec/wavec/sim"
+)
+
+func TestTailCall(t *testing.T) {
+	const text = `
+define amdgpu_kernel void @k(ptr addrspace(1) %out, i64 %x) {
+  %r = call i64 @outer(i64 %x)
+  store i64 %r, ptr addrspace(1) %out
+  ret void
+}
+define internal i64 @outer(i64 %x) noinline {
+  %a = call i64 @inner(i64 %x, i64 3)
+  %r = tail call i64 @inner(i64 %a, i64 %x)
+  ret i64 %r
+}
+define internal i64 @inner(i64 %x, i64 %y) noinline {
+  %r = mul i64 %x, %y
+  ret i64 %r
+}`
+	eachChip(t, func(t *testing.T, b build) {
+		obj, got := b.compile(t, text), make([]uint64, 1)
+		launch(t, obj, 1, 1, sim.Slice(got), sim.Value(uint64(1<<20)))
+		if calls := strings.Count(obj.Assembly(), "s_swappc"); got[0] != 3<<40 || calls != 2 {
+			t.Errorf("got %#x with %d calls, want %#x with 2\n%s", got[0], calls, 3<<40, obj.Assembly())
+		}
+	})
+}
