@@ -56,8 +56,7 @@ func TestHeadersAndConfigAreLLVMs(t *testing.T) {
 			}
 			// Each assembler takes the other compiler's text.
 			compareSections(t, ourObject, must(llvm.Assemble(c, must(asm.Disassemble(ourObject)))))
-			text := must(llvm.Assembly(c, []byte(ir)))
-			compareSections(t, must(must(asm.Assemble(target, "llc.s", text)).Relocatable()), must(llvm.Assemble(c, text)))
+			compareSections(t, must(must(asm.Assemble(target, "llc.s", must(llvm.Assembly(c, []byte(ir))))).Relocatable()), theirObject)
 		})
 	}
 }
@@ -68,6 +67,10 @@ func mesaSettings(k *codeobj.Kernel, config abi.Config, c *chip.GCN) (abi.Header
 	if k.LDS > 0 || c.WavesForGroup(0, 1024) < c.MaxWaves() || c.WavesForGroup(0, 128) < c.MaxWaves() {
 		kd.RegisterBlocks.Put((*kd.Bytes)(h[:]), 0)
 		config[0].Value &^= kd.RegisterBlocks.Max()
+	}
+	if c.Has(chip.GFX950Insts) { // LLVM 22 counts LDS here in units of 2048 bytes; the CDNA 4 manual and AMDGPUUsage say 1280
+		kd.LDSBlocks.Put((*kd.Bytes)(h[:]), 0)
+		config[1].Value = uint32(kd.Rsrc2.Get((*kd.Bytes)(h[:])))
 	}
 	return h, config
 }

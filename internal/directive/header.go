@@ -1,6 +1,7 @@
 package directive
 
 import (
+	"bytes"
 	"fmt"
 
 	"github.com/wavec/wavec/abi"
@@ -91,10 +92,10 @@ var headerFields = [...]struct {
 
 const callConvention = "call_convention" // the only signed field of less than 64 bits
 
-// AppendHeader appends the .amd_kernel_code_t block that assembles to h or, if none does, its bytes.
+// AppendHeader appends the .amd_kernel_code_t block that assembles to h. If none does, it appends the bytes, with the
+// block as a comment. That is so from gfx10 on, where LLVM 22's assembler sets a reserved bit that no field can clear.
 func AppendHeader(dst []byte, c *chip.GCN, h *abi.Header) []byte {
-	again := NewHeader(c)
-	text := append(dst, "\t.amd_kernel_code_t\n"...)
+	again, text := NewHeader(c), []byte("\t.amd_kernel_code_t\n")
 	for _, f := range headerFields {
 		value := int64(kd.HeaderBits(int(f.offset), int(f.first), int(f.width)).Get((*kd.Header)(h)))
 		if f.name == callConvention {
@@ -103,10 +104,13 @@ func AppendHeader(dst []byte, c *chip.GCN, h *abi.Header) []byte {
 		_ = SetHeader(&again, f.name, value) // it came from a field, so it fits
 		text = fmt.Appendf(text, "\t\t%s = %d\n", f.name, value)
 	}
-	if again != *h {
-		return AppendBytes(dst, h[:])
+	if text = append(text, "\t.end_amd_kernel_code_t\n"...); again == *h && c.Gen() < chip.GFX10 {
+		return append(dst, text...)
 	}
-	return append(text, "\t.end_amd_kernel_code_t\n"...)
+	for line := range bytes.Lines(text) {
+		dst = append(append(dst, ';'), line...)
+	}
+	return AppendBytes(dst, h[:])
 }
 
 // NewHeader returns the header of an empty .amd_kernel_code_t block.
