@@ -11,6 +11,7 @@ typedef const char const_char;
 typedef const void const_void;
 typedef const wavec_target const_target;
 typedef const wavec_module const_module;
+typedef wavec_library *const const_library_pointer;
 typedef const wavec_object const_object;
 typedef const wavec_options const_options;
 typedef const wavec_contents const_contents;
@@ -25,6 +26,7 @@ typedef struct handle {
 
 struct wavec_target { handle h; };
 struct wavec_module { handle h; };
+struct wavec_library { handle h; };
 struct wavec_object { handle h; };
 struct wavec_cancel { handle h; };
 struct wavec_builder { handle h; };

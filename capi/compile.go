@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 	"unsafe"
 
 	"github.com/wavec/wavec/abi"
@@ -31,14 +32,46 @@ func wavec_target_create(triple, processor, features *C.const_char, target **C.w
 //export wavec_target_destroy
 func wavec_target_destroy(target *C.wavec_target) { destroy(target) }
 
+// parse runs a reader on IR in C memory, or on a copy if the reader keeps what it is given.
+func parse[T any](name *C.const_char, ir *C.const_void, size C.size_t, read func(string, []byte, ...lower.ReadOption) (*T, error), keeps bool) (unsafe.Pointer, error) {
+	source, ok := sliceOf((*byte)(unsafe.Pointer(ir)), size)
+	if !ok {
+		return nil, argumentError("the IR is NULL, or longer than 1 GiB")
+	} else if keeps {
+		source = slices.Clone(source)
+	}
+	result, err := read(cmp.Or(goString(name), "<buffer>"), source)
+	if err != nil {
+		return nil, err
+	}
+	return newHandle(result, 0)
+}
+
 //export wavec_module_parse
 func wavec_module_parse(name *C.const_char, ir *C.const_void, size C.size_t, module **C.wavec_module, message **C.char) C.wavec_status {
-	return create(module, message, func() (unsafe.Pointer, error) {
-		source, ok := sliceOf((*byte)(unsafe.Pointer(ir)), size)
-		if !ok {
-			return nil, argumentError("the IR is NULL, or longer than 1 GiB")
+	return create(module, message, func() (unsafe.Pointer, error) { return parse(name, ir, size, lower.Parse, false) })
+}
+
+//export wavec_library_parse
+func wavec_library_parse(name *C.const_char, ir *C.const_void, size C.size_t, library **C.wavec_library, message **C.char) C.wavec_status {
+	return create(library, message, func() (unsafe.Pointer, error) { return parse(name, ir, size, lower.ParseLibrary, true) })
+}
+
+//export wavec_library_destroy
+func wavec_library_destroy(library *C.wavec_library) { destroy(library) }
+
+//export wavec_link
+func wavec_link(module *C.const_module, libraries *C.const_library_pointer, count C.size_t, linked **C.wavec_module, message **C.char) C.wavec_status {
+	return create(linked, message, func() (unsafe.Pointer, error) {
+		handles, ok := sliceOf(libraries, count)
+		m, list := valueOf[lower.Module](module), make([]*lower.Library, len(handles))
+		for i, h := range handles {
+			list[i] = valueOf[lower.Library]((*C.wavec_library)(h))
 		}
-		m, err := lower.Parse(cmp.Or(goString(name), "<buffer>"), source)
+		if !ok || m == nil || slices.Contains(list, nil) {
+			return nil, argumentError("the module or a library is NULL, or a handle of another kind")
+		}
+		m, err := lower.Link(m, list...)
 		if err != nil {
 			return nil, err
 		}

@@ -7,7 +7,7 @@
  * Ownership. Whatever a function creates, the caller destroys with the matching _destroy, which accepts NULL. Nothing
  * keeps a pointer to the caller's memory, and the handles may be destroyed in any order.
  *
- * Threads. Targets, modules, objects and cancellations may be used from any number of threads at once. A builder
+ * Threads. Targets, modules, libraries, objects and cancellations may be used from any number of threads at once. A builder
  * belongs to one thread at a time.
  */
 #ifndef WAVEC_H
@@ -32,6 +32,7 @@ typedef enum wavec_status {
 
 typedef struct wavec_target wavec_target;
 typedef struct wavec_module wavec_module;
+typedef struct wavec_library wavec_library;
 typedef struct wavec_object wavec_object;
 typedef struct wavec_cancel wavec_cancel;
 typedef struct wavec_builder wavec_builder;
@@ -43,9 +44,15 @@ wavec_status wavec_target_create(const char *triple, const char *processor, cons
                                  char **message);
 void wavec_target_destroy(wavec_target *target);
 
-/* Modules. name, which may be NULL, is what errors call the source. One module can be compiled for many targets. */
+/* Modules, from text or bitcode. name, which may be NULL, is what errors call the source. One module can be compiled for many targets. */
 wavec_status wavec_module_parse(const char *name, const void *ir, size_t size, wavec_module **module, char **message);
 void wavec_module_destroy(wavec_module *module);
+
+/* Libraries, such as AMD's ocml.bc. Linking makes a new module with just what the first one needs of them. */
+wavec_status wavec_library_parse(const char *name, const void *ir, size_t size, wavec_library **library, char **message);
+void wavec_library_destroy(wavec_library *library);
+wavec_status wavec_link(const wavec_module *module, wavec_library *const *libraries, size_t count, wavec_module **linked,
+                        char **message);
 
 /* Cancellation. Once it is requested, from any thread, every compile that was or will be given it stops promptly. */
 wavec_status wavec_cancel_create(wavec_cancel **cancel, char **message);

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"flag"
 	"strconv"
+	"strings"
 
+	"github.com/wavec/wavec/abi"
 	"github.com/wavec/wavec/amdgpu"
 	"github.com/wavec/wavec/emit"
 	"github.com/wavec/wavec/internal/report"
@@ -15,10 +17,11 @@ import (
 
 // A compiler holds the flags that the commands compile and run share.
 type compiler struct {
-	target  targetFlags
-	options emit.Options
+	target    targetFlags
+	options   emit.Options
+	libraries []string
+	read      []lower.ReadOption
 	inspection
-	library string
 }
 
 func (c *compiler) declare(flags *flag.FlagSet) {
@@ -32,15 +35,41 @@ func (c *compiler) declare(flags *flag.FlagSet) {
 			return nil
 		})
 	}
-	flags.StringVar(&c.library, "link", "", "a `library` of IR to link in (not supported yet)")
+	flags.Func("link", "a `library` of bitcode or IR from which to take what the module needs; may be repeated", func(name string) error {
+		c.libraries = append(c.libraries, name)
+		return nil
+	})
+	flags.Func("address-spaces", "the `era` of a module without a data layout: modern (the default), early2018 or until2018", func(name string) error {
+		era, ok := map[string]lower.Era{"modern": lower.Modern, "early2018": lower.Early2018, "until2018": lower.Until2018}[name]
+		if c.read = append(c.read, lower.AddressSpaces(era)); !ok {
+			return errors.New("choose modern, early2018 or until2018")
+		}
+		return nil
+	})
+}
+
+// load parses a module, and links it with the libraries.
+func (c *compiler) load(std *streams, name string, source []byte) (*lower.Module, error) {
+	module, err := lower.Parse(displayName(name), source, c.read...)
+	if err != nil || len(c.libraries) == 0 {
+		return module, err
+	}
+	libraries := make([]*lower.Library, len(c.libraries))
+	for i, path := range c.libraries {
+		data, err := std.read(path)
+		if err != nil {
+			return nil, err
+		}
+		if libraries[i], err = lower.ParseLibrary(displayName(path), data); err != nil {
+			return nil, err
+		}
+	}
+	return lower.Link(module, libraries...)
 }
 
 // compile takes the triple and the processor from the module, unless the flags name them.
 func (c *compiler) compile(ctx context.Context, std *streams, name string, source []byte) (*emit.Object, *amdgpu.Target, error) {
-	if c.library != "" {
-		return nil, nil, errors.New("-link is not supported yet; join the modules with llvm-link first")
-	}
-	module, err := lower.Parse(displayName(name), source)
+	module, err := c.load(std, name, source)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -73,6 +102,13 @@ func setUpCompile(flags *flag.FlagSet) action {
 	c.declare(flags)
 	output.declare(flags, "the output's `type`: hsaco (loadable, the default for amdhsa), obj (relocatable) or asm",
 		loadable, relocatable, assembly)
+	flags.Func("amdhsa-code-object-version", "the code object `version`: 2, 4, 5 or 6 (default: the module's, or 5)", func(text string) error {
+		if len(text) != 1 || !strings.Contains("2456", text) {
+			return errors.New("choose 2, 4, 5 or 6")
+		}
+		c.options.Version = abi.Version(text[0] - '0')
+		return nil
+	})
 	stats := flags.Bool("stats", false, "print each kernel's size and resources as JSON")
 	return func(ctx context.Context, std *streams, operands []string) error {
 		if *stats && len(operands) == 1 && output.pathFor(operands[0]) == stdio {
@@ -98,7 +134,7 @@ func setUpCompile(flags *flag.FlagSet) action {
 		case output.typ == "":
 			output.typ = relocatable
 		}
-		if err := std.writeResult(output.pathFor(name), result, name); err != nil || !*stats {
+		if err := std.writeResult(output.pathFor(name), result, append(c.libraries, name)...); err != nil || !*stats {
 			return err
 		}
 		line, err := report.CompileStats(target, len(object.Bytes()), object.Kernels())

@@ -31,6 +31,43 @@ func TestCompileAndRun(t *testing.T) {
 	}
 }
 
+func TestLinkAndTrace(t *testing.T) {
+	inTempDir(t)
+	writeFile(t, "main.ll", `target triple = "amdgcn-amd-amdhsa"
+declare i32 @answer()
+define amdgpu_kernel void @k(ptr addrspace(1) %out) {
+  %x = call i32 @answer()
+  store i32 %x, ptr addrspace(1) %out
+  ret void
+}`)
+	writeFile(t, "lib.ll", "define i32 @answer() {\n  ret i32 42\n}")
+	checkFailures(t, []failure{
+		{exitBadInput, "compile -mcpu gfx900 main.ll", "answer"},
+		{exitBadInput, "compile -mcpu gfx900 main.ll -link missing.bc", "missing.bc"},
+		{exitBadInput, "compile -mcpu gfx900 main.ll -link lib.ll -o lib.ll", "would replace the input"},
+		{exitBadUsage, "compile main.ll -address-spaces 1999", "choose modern"},
+		{exitBadUsage, "compile main.ll -amdhsa-code-object-version 3", "choose 2"},
+	})
+	mustRun(t, "", "compile -mcpu gfx900 main.ll -link lib.ll --amdhsa-code-object-version=2")
+	status, stdout, stderr := wavec(t, "", "run -grid 4 -group 2 -trace 3 -races main.hsaco out=-:4")
+	if status != exitOK || stdout != words(42) || !strings.Contains(stderr, "global_store_dword") {
+		t.Errorf("status %d, output %q, trace:\n%s", status, stdout, stderr)
+	}
+}
+
+func TestRunOnEveryConvention(t *testing.T) {
+	inTempDir(t)
+	for _, target := range []string{"amdgcn-- -mcpu tahiti", "amdgcn-mesa-mesa3d -mcpu fiji", "r600-- -mcpu cypress"} {
+		mustRun(t, "", "compile scale.ll -mtriple "+target)
+		if got := mustRun(t, "", "run -grid 2 -group 2 scale.o out=-:8 in=y.bin local=8 u8=100"); got != words(100, 200) {
+			t.Errorf("%s: got %q", target, got)
+		}
+		if got := mustRun(t, "", "info scale.o"); !strings.Contains(got, "registers to set") {
+			t.Errorf("%s: wavec info prints\n%s", target, got)
+		}
+	}
+}
+
 func TestCompileStats(t *testing.T) {
 	inTempDir(t)
 	var stats struct {

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"math"
 	"os"
 	"path/filepath"
@@ -21,6 +23,7 @@ type runner struct {
 	kernel     string
 	dispatch   sim.Dispatch
 	offset     sim.Dim
+	traced     *sim.Dim
 	dynamicLDS uint
 	stats      bool
 
@@ -43,6 +46,12 @@ func setUpRun(flags *flag.FlagSet) action {
 	dims("offset", "OpenCL's global offset: `X[,Y,Z]`", &r.offset, 0)
 	flags.UintVar(&r.dynamicLDS, "lds", 0, "`bytes` of LDS for the kernel's array of unstated size")
 	flags.Uint64Var(&r.dispatch.StepLimit, "steps", 0, "stop with a fault after `N` wave instructions (default 2^30)")
+	flags.BoolVar(&r.dispatch.DetectRaces, "races", false, "fault where two waves touch the same LDS with no barrier between them")
+	flags.Func("trace", "print on standard error each instruction that the work-item at `X[,Y,Z]` of the grid runs", func(text string) error {
+		item, err := runarg.ParseDims(text, 0)
+		r.traced = (*sim.Dim)(&item)
+		return err
+	})
 	flags.BoolVar(&r.stats, "stats", false, "print figures about the run as JSON")
 	return r.run
 }
@@ -74,7 +83,7 @@ func (r *runner) run(ctx context.Context, std *streams, operands []string) error
 	if err != nil {
 		return err
 	}
-	stats, err := device.Launch(ctx, r.kernel, r.dispatch, args...)
+	stats, err := r.launch(ctx, std, device, args)
 	if err != nil {
 		return inFile(operands[0], err)
 	}
@@ -93,6 +102,26 @@ func (r *runner) run(ctx context.Context, std *streams, operands []string) error
 		return err
 	}
 	return std.write(stdio, line)
+}
+
+// launch also prints what the kernel has printed, even after a fault. That goes to standard error if standard output is
+// taken.
+func (r *runner) launch(ctx context.Context, std *streams, device *sim.Device, args []sim.Arg) (sim.Stats, error) {
+	if r.traced != nil {
+		trace := &sim.Trace{Output: std.err}
+		for dim, id := range r.traced {
+			size := max(r.dispatch.Group[dim], 1)
+			trace.Group[dim], trace.Item[dim] = id/size, id%size
+		}
+		r.dispatch.Trace = trace
+	}
+	stats, err := device.Launch(ctx, r.kernel, r.dispatch, args...)
+	out := std.out
+	if r.stats || slices.ContainsFunc(r.args, func(a runarg.Arg) bool { return a.Writes() && a.File == stdio }) {
+		out = std.err
+	}
+	_, printErr := io.WriteString(out, stats.Printed)
+	return stats, cmp.Or(err, printErr)
 }
 
 func hasPartialGroup(d sim.Dispatch) bool {
@@ -132,7 +161,7 @@ func (r *runner) parse(operands []string) error {
 		outputs = append(outputs, file)
 	}
 	for _, file := range outputs {
-		if err := checkOutput(file, operands[0]); err != nil {
+		if err := checkOutput(file, append(r.compiler.libraries, operands[0])...); err != nil {
 			return err
 		}
 	}

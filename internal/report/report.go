@@ -62,8 +62,16 @@ func Info(f *codeobj.File) []byte {
 	t.printf("target\t%v\nformat\t%s\n", f.Target, format)
 	described := map[string]bool{"": true}
 	for _, k := range f.Kernels {
-		t.kernel(&k.Kernel)
+		t.kernel(f.Target, &k.Kernel)
 		described[k.Name], described[k.Name+abi.DescriptorSuffix] = true, true
+	}
+	for _, p := range f.Programs {
+		if len(p.Config) > 0 {
+			t.printf("\nregisters to set for %s\n", printable(p.Name))
+		}
+		for _, s := range p.Config {
+			t.printf("  %#05x\t%#08x\n", uint32(s.Register), s.Value)
+		}
 	}
 	heading := "\nsymbols\n"
 	for _, s := range f.Symbols {
@@ -77,7 +85,7 @@ func Info(f *codeobj.File) []byte {
 	return t.aligned()
 }
 
-func (t *table) kernel(k *abi.Kernel) {
+func (t *table) kernel(target *amdgpu.Target, k *abi.Kernel) {
 	stack := ""
 	if k.DynamicStack {
 		stack = ", and a dynamic stack"
@@ -90,9 +98,11 @@ func (t *table) kernel(k *abi.Kernel) {
 	t.printf("  registers\t%d SGPRs, %d VGPRs, %d AGPRs\n", k.SGPRs, k.VGPRs, k.AGPRs)
 	t.printf("  spills\t%d SGPRs, %d VGPRs\n", k.SGPRSpills, k.VGPRSpills)
 	t.printf("  LDS\t%d bytes\n  scratch\t%d bytes%s\n", k.LDS, k.Scratch, stack)
-	t.printf("  occupancy\t%d waves of %d lanes\n  workgroup\t%s\n", k.Occupancy, k.WaveSize, group)
+	t.printf("  occupancy\t%d waves of %d lanes, limited by %s\n  workgroup\t%s\n", k.Occupancy, k.WaveSize, limit(target, k), group)
 	t.printf("  preloads\t%v\n  arguments\t%d bytes, aligned to %d\n", k.Preloads, k.KernargSize, k.KernargAlign)
-	if len(k.Args) > 0 {
+	if k.ArgsUnknown {
+		t.printf("    (the object does not list them)\n")
+	} else if len(k.Args) > 0 {
 		t.printf("\n    OFFSET\tSIZE\tKIND\tTYPE\tNAME\n")
 	}
 	for _, a := range k.Args {

@@ -6,6 +6,7 @@ import (
 	"github.com/wavec/wavec/abi"
 	"github.com/wavec/wavec/amdgpu"
 	"github.com/wavec/wavec/codeobj"
+	"github.com/wavec/wavec/internal/chip"
 	"github.com/wavec/wavec/sim"
 )
 
@@ -23,18 +24,39 @@ type kernelStats struct {
 	Kernarg      int    `json:"kernarg_bytes"`
 	WaveSize     int    `json:"wave_size"`
 	Occupancy    int    `json:"occupancy"`
+	Limit        string `json:"occupancy_limited_by"`
 }
 
-func statsOf(k *abi.Kernel) kernelStats {
+func statsOf(target *amdgpu.Target, k *abi.Kernel) kernelStats {
 	return kernelStats{k.Name, k.CodeSize, k.SGPRs, k.VGPRs, k.AGPRs, k.SGPRSpills, k.VGPRSpills, k.LDS, k.Scratch,
-		k.DynamicStack, k.KernargSize, k.WaveSize, k.Occupancy}
+		k.DynamicStack, k.KernargSize, k.WaveSize, k.Occupancy, limit(target, k)}
+}
+
+// limit names what keeps a kernel's occupancy from being higher.
+func limit(target *amdgpu.Target, k *abi.Kernel) string {
+	st, ok := target.Subtarget().(*amdgpu.GCNSubtarget)
+	if !ok {
+		return ""
+	}
+	c := (*chip.GCN)(st).WithWaveSize(k.WaveSize).WithWGPMode(k.WGPMode)
+	switch k.Occupancy {
+	case c.MaxWaves():
+		return "hardware"
+	case c.WavesForVGPRs(c.TotalVGPRs(k.VGPRs, k.AGPRs)):
+		return "VGPRs"
+	case c.WavesForSGPRs(k.SGPRs):
+		return "SGPRs"
+	case c.WavesForGroup(0, k.MaxGroupSize):
+		return "workgroup size"
+	}
+	return "LDS"
 }
 
 // CompileStats returns one line of JSON about a compiled module.
 func CompileStats(target *amdgpu.Target, objectBytes int, kernels []*abi.Kernel) ([]byte, error) {
 	list := make([]kernelStats, len(kernels))
 	for i, k := range kernels {
-		list[i] = statsOf(k)
+		list[i] = statsOf(target, k)
 	}
 	return jsonLine(struct {
 		Target      string        `json:"target"`
@@ -51,7 +73,7 @@ func RunStats(f *codeobj.File, k *abi.Kernel, stats sim.Stats) ([]byte, error) {
 		Waves            uint64            `json:"waves"`
 		WaveInstructions uint64            `json:"wave_instructions"`
 		Opcodes          map[string]uint64 `json:"opcodes"`
-	}{f.Target.String(), statsOf(k), stats.Waves, stats.WaveInstructions, stats.Opcodes})
+	}{f.Target.String(), statsOf(f.Target, k), stats.Waves, stats.WaveInstructions, stats.Opcodes})
 }
 
 func jsonLine(v any) ([]byte, error) {

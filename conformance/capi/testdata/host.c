@@ -100,6 +100,23 @@ static void check_builder_mistakes(void) {
   }
 }
 
+static void check_linking(wavec_target *target) {
+  static const char caller[] = "declare void @f()\ndefine amdgpu_kernel void @k() {\n  call void @f()\n  ret void\n}\n";
+  char text[] = "define void @f() {\n  ret void\n}\n";
+  wavec_library *library, *none = NULL;
+  wavec_module *module, *linked;
+  wavec_object *object;
+  OK(wavec_library_parse("f.ll", text, strlen(text), &library, &message));
+  memset(text, 0, sizeof text);
+  OK(wavec_module_parse("k.ll", caller, strlen(caller), &module, &message));
+  FAILS(wavec_compile(target, module, NULL, &object, &message), IR, "\"f\"");
+  FAILS(wavec_link(module, &none, 1, &linked, &message), ARGUMENT, "library");
+  OK(wavec_link(module, &library, 1, &linked, &message));
+  wavec_library_destroy(library), wavec_module_destroy(module);
+  OK(wavec_compile(target, linked, NULL, &object, &message));
+  wavec_module_destroy(linked), wavec_object_destroy(object);
+}
+
 static void checks(wavec_target *target) {
   wavec_target *other;
   wavec_module *module;
@@ -113,6 +130,7 @@ static void checks(wavec_target *target) {
   OK(wavec_module_parse(NULL, store_id, strlen(store_id), &module, &message));
   check_compiling(target, module);
   check_builder_mistakes();
+  check_linking(target);
   wavec_module_destroy(module);
   wavec_module_destroy(NULL), wavec_object_destroy(NULL), wavec_cancel_request(NULL), wavec_message_free(NULL);
   REQUIRE(wavec_block(NULL) == 0);
