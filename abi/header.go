@@ -33,6 +33,10 @@ func (k *Kernel) Header(st *amdgpu.GCNSubtarget) (Header, error) {
 	kd.HeaderSGPRs.Put(&h, uint64(k.SGPRs))
 	kd.HeaderVGPRs.Put(&h, uint64(c.TotalVGPRs(k.VGPRs, k.AGPRs)))
 	kd.HeaderKernargAlign.Put(&h, uint64(bits.Len(uint(max(k.KernargAlign, 16)))-1))
+	kd.HeaderFirstReservedVGPR.Put(&h, uint64(k.Debugger.FirstVGPR))
+	kd.HeaderReservedVGPRs.Put(&h, uint64(k.Debugger.VGPRs))
+	kd.HeaderWaveOffsetSGPR.Put(&h, uint64(k.Debugger.WaveOffsetSGPR))
+	kd.HeaderDescriptorSGPR.Put(&h, uint64(k.Debugger.DescriptorSGPR))
 	return h, err
 }
 

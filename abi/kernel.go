@@ -63,8 +63,26 @@ type Kernel struct {
 	MaxGroups         [3]int // workgroups in each dimension of the grid; zero for no limit
 	UniformGroups     bool   // the code assumes that the grid is a whole number of workgroups
 
-	Source Source
+	Source   Source
+	Debugger Debugger
 }
+
+// Debugger tells a debugger what the kernel has set aside for it. Only a Header holds it.
+type Debugger struct {
+	// With "+amdgpu-debugger-emit-prologue", each work-item's scratch starts with its workgroup's ID in x, y and z, and
+	// has its own at DebuggerItemIDs. These SGPRs then hold the scratch descriptor and the offset to add to it.
+	StoresIDs                      bool
+	DescriptorSGPR, WaveOffsetSGPR int
+
+	// With "+amdgpu-debugger-reserve-regs", the kernel owns these VGPRs but never touches them.
+	FirstVGPR, VGPRs int
+}
+
+// The scratch that the debugger's prologue fills, in bytes.
+const (
+	DebuggerItemIDs = 16
+	DebuggerScratch = 32
+)
 
 // Source is what a kernel's source language tells the runtime. It has no bearing on the code.
 type Source struct {

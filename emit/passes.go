@@ -114,6 +114,9 @@ func (w *workspace) classify(err error, pass string) error {
 func (w *workspace) optimise() error {
 	target := opt.Target{Caps: legal.CapsOf(w.selection.Chip), ArgOffsets: w.argOffsets, Shader: w.shaderInputs}
 	target.Caps.GridPrefix = w.kernel != nil && w.kernel.ArgStyle == abi.PrefixedArgs
+	if w.storesIDs() {
+		target.Caps.FrameStart = abi.DebuggerScratch
+	}
 	return w.runOptimiser(target)
 }
 
@@ -146,6 +149,7 @@ func (w *workspace) allocate() (err error) {
 	f := &w.selector.Out
 	if f.Kernel {
 		w.limits.Preloads, f.Frame.ScratchFrom = w.selector.Preloads, w.scratchFrom
+		f.Frame.StoresIDs = w.storesIDs()
 	}
 	if len(f.Asms) > 0 {
 		set := isa.For(w.selection.Chip)

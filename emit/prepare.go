@@ -51,7 +51,10 @@ func (u *unit) prepare(f *function, index int) error {
 	if err := u.describe(f, groupSize); err != nil {
 		return err
 	}
-	return u.placeInputs(f)
+	if err := u.placeInputs(f); err != nil {
+		return err
+	}
+	return u.prepareDebugger(f)
 }
 
 func floatMode(a *ssa.Attrs) abi.FloatMode {

@@ -131,6 +131,7 @@ func (u *unit) complete(f *function) *ssa.Error {
 	if f.hidden {
 		k.AddHiddenArgs(u.target.OS(), u.Version, u.wantedServices(f))
 	}
+	f.describeDebugger()
 	if total, most := c.TotalVGPRs(k.VGPRs, k.AGPRs), c.MaxVGPRs(c.MinWaves(k.MaxGroupSize)); total > most {
 		return u.errorIn(f, "with its callees it takes %d VGPRs, and a workgroup of %d work-items leaves it %d", total, k.MaxGroupSize, most).
 			WithRemedy("give the callees the kernel's amdgpu-flat-work-group-size")

@@ -226,6 +226,8 @@ const (
 	DS128
 	PRTStrictNull
 	UnsafeDSOffsetFolding
+	DebuggerPrologue  // a kernel stores its IDs at the start of scratch
+	DebuggerRegisters // a kernel leaves four VGPRs to the debugger
 	AutoWaitBeforeBarrier
 
 	// Properties for which LLVM has no feature name.

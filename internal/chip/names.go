@@ -195,6 +195,8 @@ var featureNames = [NumFeatures]string{
 	PreciseMemory:                     "precise-memory",
 	DS128:                             "enable-ds128",
 	PRTStrictNull:                     "enable-prt-strict-null",
+	DebuggerPrologue:                  "amdgpu-debugger-emit-prologue",
+	DebuggerRegisters:                 "amdgpu-debugger-reserve-regs",
 	UnsafeDSOffsetFolding:             "unsafe-ds-offset-folding",
 	AutoWaitBeforeBarrier:             "auto-waitcnt-before-barrier",
 	R600ALUInst:                       "R600ALUInst",

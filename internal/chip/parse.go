@@ -47,6 +47,11 @@ func (c *GCN) apply(name string, on bool) string {
 		return c.choose(&c.xnack, on)
 	case "sramecc":
 		return c.choose(&c.sramecc, on)
+	case "amdgpu-debugger-insert-nops":
+		if on {
+			return "it is not supported, since source lines are not kept"
+		}
+		return ""
 	case "wavefrontsize32":
 		return c.chooseWaveSize(32, on)
 	case "wavefrontsize64":
@@ -83,7 +88,8 @@ func (c *GCN) canSwitch(f Feature, on bool) bool {
 		return c.Has(FlatScratchInsts) && !c.Has(ArchitectedFlatScratch)
 	case DS128:
 		return c.Has(CIInsts)
-	case UnalignedAccessMode, TrapHandler, PreciseMemory, PRTStrictNull, UnsafeDSOffsetFolding, AutoWaitBeforeBarrier:
+	case UnalignedAccessMode, TrapHandler, PreciseMemory, PRTStrictNull, UnsafeDSOffsetFolding, AutoWaitBeforeBarrier,
+		DebuggerPrologue, DebuggerRegisters:
 		return true
 	case PackedFP32, FastFMA32, MadMacF32, VOPD, BackOffBarrier,
 		UnalignedBufferAccess, UnalignedDSAccess, UnalignedScratchAccess:
@@ -119,7 +125,7 @@ func (c *GCN) chooseWaveSize(lanes uint8, on bool) string {
 	return ""
 }
 
-// Refine returns the chip with the wave size, CU mode, XNACK and SRAMECC settings of a function's "target-features"
+// Refine returns the chip with the wave size, CU mode, XNACK, SRAMECC and debugger settings of a function's "target-features"
 // attribute, as far as the user left them open and the processor offers them. The attribute's other entries only
 // describe the processor that the front end had in mind, and are ignored.
 func (c *GCN) Refine(attribute string) *GCN {
@@ -133,7 +139,7 @@ func (c *GCN) Refine(attribute string) *GCN {
 		case name == "xnack" && c.xnack == Any,
 			name == "sramecc" && c.sramecc == Any,
 			name == "cumode" && !c.cuModeChosen,
-			name == "tgsplit" && on,
+			on && (name == "tgsplit" || name == DebuggerPrologue.String() || name == DebuggerRegisters.String()),
 			strings.HasPrefix(name, "wavefrontsize") && on:
 			d.apply(name, on) // what the chip refuses stays as it is
 		}

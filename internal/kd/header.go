@@ -26,17 +26,21 @@ func HeaderBits(offset, first, width int) HeaderField {
 
 // The fields that the compiler sets, apart from those that a descriptor has too.
 const (
-	HeaderEntryOffset  HeaderField = EntryOffset<<16 | 64
-	HeaderElementSize  HeaderField = properties | 17*bit | 2
-	HeaderPointers64   HeaderField = properties | 19*bit | 1
-	HeaderDynamicStack HeaderField = properties | 20*bit | 1
-	HeaderXNACK        HeaderField = properties | 22*bit | 1
-	HeaderScratch      HeaderField = 60<<16 | 32
-	HeaderLDS          HeaderField = 64<<16 | 32
-	HeaderKernargSize  HeaderField = 72<<16 | 64
-	HeaderSGPRs        HeaderField = 84<<16 | 16
-	HeaderVGPRs        HeaderField = 86<<16 | 16
-	HeaderKernargAlign HeaderField = 100<<16 | 8
+	HeaderEntryOffset       HeaderField = EntryOffset<<16 | 64
+	HeaderElementSize       HeaderField = properties | 17*bit | 2
+	HeaderPointers64        HeaderField = properties | 19*bit | 1
+	HeaderDynamicStack      HeaderField = properties | 20*bit | 1
+	HeaderXNACK             HeaderField = properties | 22*bit | 1
+	HeaderScratch           HeaderField = 60<<16 | 32
+	HeaderLDS               HeaderField = 64<<16 | 32
+	HeaderKernargSize       HeaderField = 72<<16 | 64
+	HeaderSGPRs             HeaderField = 84<<16 | 16
+	HeaderVGPRs             HeaderField = 86<<16 | 16
+	HeaderFirstReservedVGPR HeaderField = 88<<16 | 16
+	HeaderReservedVGPRs     HeaderField = 90<<16 | 16
+	HeaderWaveOffsetSGPR    HeaderField = 96<<16 | 16
+	HeaderDescriptorSGPR    HeaderField = 98<<16 | 16
+	HeaderKernargAlign      HeaderField = 100<<16 | 8
 )
 
 // Max returns the largest value that the field holds.

@@ -26,6 +26,8 @@ type Caps struct {
 	WaveSize int
 	// GridPrefix says that the grid's shape precedes this kernel's arguments.
 	GridPrefix bool
+	// FrameStart is the bytes at the start of this function's stack frame that are not its own.
+	FrameStart uint32
 
 	Half        bool // f16 arithmetic
 	Packed      bool // arithmetic on pairs of 16-bit lanes

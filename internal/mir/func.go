@@ -132,6 +132,8 @@ type Frame struct {
 	// pointer on entry. Incoming stack arguments lie from there up, for ArgBytes.
 	UsesArgs bool
 	ArgBytes uint32
+	// StoresIDs says that a kernel stores its IDs at the start of the frame, for a debugger.
+	StoresIDs bool
 	// ScratchFrom says where a kernel or a shader gets the address of its scratch memory.
 	ScratchFrom ScratchSource
 }

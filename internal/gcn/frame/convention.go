@@ -71,6 +71,9 @@ func Reserved(f *mir.Func, c *chip.GCN, scratch bool) (s regset.Set) {
 	if !f.Kernel || f.Frame.Calls || f.Frame.Dynamic {
 		s.Add(mir.StackPointer)
 	}
+	if f.Frame.StoresIDs {
+		s.Add(DebuggerWaveOffset)
+	}
 	if !f.Kernel {
 		s.Add(mir.FramePointer)
 		s.Add(mir.ArgPointer)

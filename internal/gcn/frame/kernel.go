@@ -150,6 +150,9 @@ func (e *Emitter) kernelPrologue() {
 	if fr := &e.f.Frame; fr.Calls || fr.Dynamic {
 		e.Move(mir.StackPointer, e.scaled(e.size))
 	}
+	if e.f.Frame.StoresIDs {
+		e.storeIDs()
+	}
 }
 
 // fetchScratchAddress moves the inputs out of the way, and fills the first two words of the descriptor.
