@@ -2,7 +2,9 @@
 package amdgpu
 
 import (
+	"cmp"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/wavec/wavec/internal/chip"
@@ -31,9 +33,10 @@ func (os OS) String() string {
 
 // A Target is a processor, its features and an OS. It is immutable, so goroutines may share it.
 type Target struct {
-	os   OS
-	gcn  chip.GCN
-	r600 chip.R600
+	triple string // as it was given
+	os     OS
+	gcn    chip.GCN
+	r600   chip.R600
 }
 
 // NewTarget returns the target for a triple such as "amdgcn-amd-amdhsa", a processor and a feature list.
@@ -58,7 +61,7 @@ func NewTarget(triple, processor, features string) (*Target, error) {
 		}
 		features += settings
 	}
-	t := &Target{os: os}
+	t := &Target{triple: triple, os: os}
 	if isGCN {
 		t.gcn, err = chip.NewGCN(p, os == AMDHSA, features)
 	} else {
@@ -171,6 +174,20 @@ func (t *Target) String() string {
 	return t.Triple() + "--" + t.r600.Name()
 }
 
+// AssemblerName is String with the triple as it was given, completed as LLVM's tools complete it. Their assembler
+// accepts no other spelling in .amdgcn_target.
+func (t *Target) AssemblerName() string {
+	parts := strings.SplitN(t.triple, "-", 4)
+	if len(parts) > 1 && t.os != UnknownOS && parts[1] == t.os.String() {
+		parts = slices.Insert(parts, 1, "")
+	}
+	var triple [4]string
+	for i, part := range parts[:min(len(parts), len(triple))] {
+		triple[i] = cmp.Or(part, "unknown")
+	}
+	return strings.Join(triple[:], "-") + strings.TrimPrefix(t.String(), t.Triple()+"-")
+}
+
 // WithDefaults returns the target with the modes that a front end asks for in a function's "target-features" attribute:
 // the wave size, CU mode, XNACK and SRAMECC, where NewTarget's arguments left them open. It ignores all other entries,
 // and returns t itself if nothing changes.
@@ -179,7 +196,7 @@ func (t *Target) WithDefaults(attribute string) *Target {
 		return t
 	}
 	if c := t.gcn.Refine(attribute); c != &t.gcn {
-		return &Target{os: t.os, gcn: *c}
+		return &Target{triple: t.triple, os: t.os, gcn: *c}
 	}
 	return t
 }

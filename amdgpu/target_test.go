@@ -54,6 +54,17 @@ func TestNewTarget(t *testing.T) {
 	}
 }
 
+func TestAssemblerName(t *testing.T) {
+	for triple, want := range map[string]string{
+		hsa: hsa + "-", "amdgcn-amdhsa": "amdgcn-unknown-amdhsa-", "amdgcn--": "amdgcn-unknown-unknown-", "amdgcn": "amdgcn---",
+		"amdgcn---amdgiz": "amdgcn-unknown-unknown-amdgiz", "amdgcn-amd-mesa3d": "amdgcn-amd-mesa3d-",
+	} {
+		if target, err := amdgpu.NewTarget(triple, "fiji", ""); err != nil || target.AssemblerName() != want+"-gfx803" {
+			t.Errorf("%s: got %s, %v", triple, target.AssemblerName(), err)
+		}
+	}
+}
+
 func TestBadTargets(t *testing.T) {
 	for _, c := range [][4]string{
 		{"x86_64-pc-linux", "gfx900", "", "neither amdgcn nor r600"},

@@ -2,6 +2,7 @@ package codeobj
 
 import (
 	"debug/elf"
+	"slices"
 	"sync"
 
 	"github.com/wavec/wavec/amdgpu"
@@ -132,7 +133,34 @@ func (b *Builder) write(loadable bool, steps func(*writer) error) ([]byte, error
 }
 
 // Relocatable returns an ET_REL object, for a linker.
-func (b *Builder) Relocatable() ([]byte, error) { return b.write(false, (*writer).writeRelocatable) }
+func (b *Builder) Relocatable() ([]byte, error) {
+	if b.Target != nil && b.Target.OS() != amdgpu.AMDHSA && len(b.Relocs) > 0 {
+		if err := b.check(); err != nil {
+			return nil, err
+		}
+		b = b.withSectionSymbols()
+	}
+	return b.write(false, (*writer).writeRelocatable)
+}
+
+// withSectionSymbols returns a copy whose references to local symbols count from the start of their sections, as LLVM's
+// do. It shows where the addend is kept in the field, and a driver that applies no relocations relies on it.
+func (b *Builder) withSectionSymbols() *Builder {
+	c := *b
+	c.Symbols, c.Relocs = slices.Clip(b.Symbols), slices.Clone(b.Relocs)
+	var starts [BSS + 1]SymbolID
+	for i := range c.Relocs {
+		r := &c.Relocs[i]
+		if s := b.Symbols[r.Symbol]; s.isLocal() && s.Section.takesRoom() && !r.Type.viaGOT() {
+			if starts[s.Section] == 0 {
+				starts[s.Section] = SymbolID(len(c.Symbols))
+				c.Symbols = append(c.Symbols, Symbol{Type: elf.STT_SECTION, Section: s.Section})
+			}
+			r.Symbol, r.Addend = starts[s.Section], r.Addend+int64(s.Offset)
+		}
+	}
+	return &c
+}
 
 func (w *writer) writeRelocatable() error {
 	first := partRelaText

@@ -1,7 +1,9 @@
 package emit
 
 import (
+	"bytes"
 	"slices"
+	"strconv"
 
 	"github.com/wavec/wavec/abi"
 	"github.com/wavec/wavec/asm"
@@ -28,6 +30,11 @@ func (o *Object) Assembly() string {
 	if err != nil {
 		// Neither fails on an object that has been written. If one does, so will whoever assembles this.
 		return "\t.err ; " + err.Error() + "\n"
+	}
+	// The object knows only the canonical triple.
+	target := o.contents.Target
+	for _, directive := range [...]string{"\t.amdgcn_target ", "\t.amd_amdgpu_isa "} {
+		text = bytes.Replace(text, strconv.AppendQuote([]byte(directive), target.String()), strconv.AppendQuote([]byte(directive), target.AssemblerName()), 1)
 	}
 	return string(text)
 }
