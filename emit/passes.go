@@ -16,6 +16,7 @@ import (
 	"github.com/wavec/wavec/internal/gcn/late"
 	"github.com/wavec/wavec/internal/gcn/prune"
 	"github.com/wavec/wavec/internal/gcn/sched"
+	"github.com/wavec/wavec/internal/gcn/sdwa"
 	"github.com/wavec/wavec/internal/legal"
 	"github.com/wavec/wavec/internal/mir"
 	"github.com/wavec/wavec/internal/opt"
@@ -37,6 +38,7 @@ var passes = [...]pass{
 	{"optimise", false, noForm, (*workspace).optimise},
 	{"select", false, mirForm, (*workspace).selectInstructions},
 	{"prune", false, mirForm, (*workspace).prune},
+	{"sdwa", true, mirForm, (*workspace).pickFields},
 	{"schedule", true, mirForm, (*workspace).schedule},
 	{"allocate", false, allocatedForm, (*workspace).allocate},
 	{"finish", false, allocatedForm, (*workspace).finish},
@@ -52,6 +54,7 @@ type workspace struct {
 	optimiser opt.Workspace
 	legal     ssa.Legal
 	selector  isel.Selector
+	picker    sdwa.Pass
 	pruner    prune.Pass
 	scheduler sched.Pass
 	allocator regalloc.Allocator
@@ -140,6 +143,13 @@ func (w *workspace) prune() error {
 	return nil
 }
 
+func (w *workspace) pickFields() error {
+	if w.picker.Run(&w.selector.Out, w.selection.Chip) {
+		return w.prune()
+	}
+	return nil
+}
+
 func (w *workspace) schedule() error {
 	w.scheduler.Run(&w.selector.Out, w.selection.Chip, sched.Limits{SGPRs: w.limits.SGPRs, VGPRs: w.limits.VGPRs, Waves: w.limits.Waves})
 	return nil
@@ -172,7 +182,7 @@ func (w *workspace) allocate() (err error) {
 }
 
 func (w *workspace) finish() error {
-	out, err := w.finisher.Run(&w.program, w.selection.Chip, late.Options{BranchRange: w.unit.switches.BranchRange, Dump: w.unit.switches.Dump})
+	out, err := w.finisher.Run(&w.program, w.selection.Chip, late.Options{DualIssue: !w.unit.NoOptimize, BranchRange: w.unit.switches.BranchRange, Dump: w.unit.switches.Dump})
 	if err != nil {
 		return err
 	}

@@ -17,7 +17,7 @@ import (
 	"github.com/wavec/wavec/internal/chip"
 )
 
-var all = flag.Bool("all", false, "try every call on every chip, also where wavec refuses it, and with uniform operands too")
+var all = flag.Bool("all", false, "try everything on every chip that has it, and with uniform operands too")
 
 func launch(lanes int) suite.Case {
 	random := rand.New(rand.NewPCG(1, 2))
@@ -67,25 +67,35 @@ func TestAgainstLLVM(t *testing.T) {
 	}
 }
 
+var chipLacks = regexp.MustCompile(`has no instruction|cannot do|to have one width|do not have the sizes|can be at most`)
+
+// compileBoth returns nothing where the chip lacks what ir needs. llc is not asked then, since it may never stop.
+func compileBoth(t *testing.T, on llvm.Chip, ir []byte) (ours, theirs []byte) {
+	ours, err := compiler.Wavec.Compile(t.Context(), on, ir)
+	if err != nil {
+		if !chipLacks.MatchString(err.Error()) {
+			t.Errorf("%s: %v", on, err)
+		}
+		return nil, nil
+	}
+	if theirs, err = compiler.LLVM.Compile(t.Context(), on, ir); err != nil {
+		t.Logf("%s: LLVM does not compile it: %.200v", on, err)
+		return nil, nil
+	}
+	return ours, theirs
+}
+
 // compare reports whether there was a result of LLVM's to compare with.
 func compare(t *testing.T, c call, on llvm.Chip, uniform bool) bool {
 	described := compiler.Describe(on)
 	ir := c.kernel(uniform, descriptor(described))
-	ours, refusal := compiler.Wavec.Compile(t.Context(), on, ir)
-	if refusal != nil && !*all {
-		return false
-	}
-	theirs, err := compiler.LLVM.Compile(t.Context(), on, ir)
-	if err != nil {
-		return false
-	}
-	if refusal != nil {
-		t.Errorf("%s: only LLVM compiles it: %v", on, refusal)
+	ours, theirs := compileBoth(t, on, ir)
+	if theirs == nil {
 		return false
 	}
 	test := launch(described.WaveSize())
 	fault := test.Record(t.Context(), theirs)
-	_, err = test.Run(t.Context(), ours)
+	_, err := test.Run(t.Context(), ours)
 	switch want := unimplemented(fault); {
 	case fault != nil && want == "":
 		t.Logf("%s: LLVM's object does not run: %v", on, fault)

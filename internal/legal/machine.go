@@ -79,6 +79,15 @@ func (p *Pass) intrinsic(in *ssa.Inst, t ssa.Type) val {
 	if in.Count != 0 && p.src.Type(p.src.Operands[in.First]).Kind() == ssa.KindPointer {
 		aux |= uint64(uint8(p.spaceOf(in, 0))) << 16
 	}
+	if image, ok := in.Image(); ok {
+		at := image.Operands()
+		if p.arg(in, at.Resource-1).t.Bits() == 16 {
+			aux |= ssa.NarrowAddresses
+		}
+		if at.Gradients >= 0 && p.arg(in, at.Gradients).t.Bits() == 16 {
+			aux |= ssa.NarrowGradients
+		}
+	}
 	return p.opaque(in, t, aux)
 }
 

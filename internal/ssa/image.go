@@ -67,6 +67,12 @@ func (m ImageMods) String() string {
 	return s.String()
 }
 
+// In legal form, these bits of Aux say that the coordinates or the derivatives had 16 bits.
+const (
+	NarrowAddresses = 1 << 31
+	NarrowGradients = 1 << 30
+)
+
 // Aux packs the operation.
 func (i Image) Aux() uint64 { return uint64(i.Intrinsic) | uint64(i.Dim)<<16 | uint64(i.Mods)<<19 }
 
@@ -75,7 +81,7 @@ func (i Intrinsic) IsImage() bool { return i >= IntrImageSample && i < IntrImage
 
 // Image unpacks the Aux of an image operation, and reports whether in is one.
 func (in *Inst) Image() (Image, bool) {
-	i := Image{Intrinsic(in.Aux), Dim(in.Aux >> 16 & 7), ImageMods(uint32(in.Aux) >> 19)}
+	i := Image{Intrinsic(in.Aux), Dim(in.Aux >> 16 & 7), ImageMods(uint32(in.Aux) &^ (NarrowAddresses | NarrowGradients) >> 19)}
 	return i, in.Op == MachineEffect && i.IsImage()
 }
 

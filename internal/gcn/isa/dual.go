@@ -24,6 +24,26 @@ func (s Set) dualOpcode(op Op) int {
 	return slices.Index(dualOps[:], op)
 }
 
+// CanPair reports whether op can be half of a pair, on a chip that has pairs.
+func (op Op) CanPair() bool {
+	switch op { // dualOps, but quicker
+	case VFmacF32, VFmaakF32, VFmamkF32, VMulF32, VAddF32, VSubF32, VSubrevF32, VMulLegacyF32, VMovB32, VCndmaskB32,
+		VMaxF32, VMinF32, VDot2cF32F16, VDot2cF32Bf16, VAddU32, VLshlrevB32, VAndB32:
+		return true
+	}
+	return false
+}
+
+// SameBanks reports whether x and y read some source from one bank of VGPRs, which as a rule forbids a pair.
+func SameBanks(x, y *Inst) bool {
+	for i, banks := range [3]Reg{3, 3, 1} {
+		if a, b := &x.Src[i], &y.Src[i]; a.IsVGPR() && b.IsVGPR() && (a.Reg^b.Reg)&banks == 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // appendDualName appends the mnemonic of op as half of a pair.
 func (s Set) appendDualName(buf []byte, op Op) []byte {
 	name := s.Name(op)
@@ -138,14 +158,8 @@ func (e *encoder) dual(s Set, in *Inst) {
 	e.require(e.busUse+e.extras <= 2, NoSlot, "too many scalar registers and literals for the constant bus")
 	e.require((x.Dst[0].Reg^y.Dst[0].Reg)&1 != 0, Dst1, "one result must be in an even register and the other in an odd one")
 	// On gfx12, the second of two moves reads through the port of the third source.
-	if s.family == GFX12 && x.Op == VMovB32 && y.Op == VMovB32 {
-		return
-	}
-	for i, banks := range [3]Reg{3, 3, 1} {
-		if a, b := x.Src[i], y.Src[i]; a.IsVGPR() && b.IsVGPR() && (a.Reg^b.Reg)&banks == 0 {
-			e.fail(Src2+min(i, 1), "the halves read this source from the same VGPR bank")
-		}
-	}
+	moves := s.family == GFX12 && x.Op == VMovB32 && y.Op == VMovB32
+	e.require(moves || !SameBanks(x, y), Src2, "the halves read a source from the same VGPR bank")
 }
 
 func (e *encoder) dualVGPR(slot int) uint32 {

@@ -61,7 +61,12 @@ func (s *Selector) image(in *ssa.Inst, image ssa.Image) {
 // imageAddress chooses the instruction and lays out its addresses. Those of 16 bits go two to a dword:
 // the derivatives in each direction, and the coordinates with the level.
 func (s *Selector) imageAddress(a *imageAccess, image ssa.Image, at *ssa.ImageOperands) {
-	narrow := func(i int) bool { return s.f.Type(s.arg(i)).Bits() == 16 }
+	narrow := func(i int) bool {
+		if i >= at.Coords {
+			return s.f.Insts[s.v].Aux&ssa.NarrowAddresses != 0
+		}
+		return at.Gradients >= 0 && i >= at.Gradients && s.f.Insts[s.v].Aux&ssa.NarrowGradients != 0
+	}
 	add := func(first, end int) {
 		var dwords []mir.Operand
 		for i := first; i < end; i++ {
@@ -71,6 +76,10 @@ func (s *Selector) imageAddress(a *imageAccess, image ssa.Image, at *ssa.ImageOp
 			dwords = s.appendPairs(nil, dwords)
 		}
 		a.address = append(a.address, dwords...)
+	}
+	if s.f.Insts[s.v].Aux&(ssa.NarrowAddresses|ssa.NarrowGradients) != 0 && !s.has(chip.GFX9Insts) {
+		s.lacks()
+		return
 	}
 	for _, i := range [...]int{at.Offset, at.Bias, at.Compare} {
 		if i >= 0 {
