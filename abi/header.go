@@ -37,6 +37,7 @@ func (k *Kernel) Header(st *amdgpu.GCNSubtarget) (Header, error) {
 	kd.HeaderReservedVGPRs.Put(&h, uint64(k.Debugger.VGPRs))
 	kd.HeaderWaveOffsetSGPR.Put(&h, uint64(k.Debugger.WaveOffsetSGPR))
 	kd.HeaderDescriptorSGPR.Put(&h, uint64(k.Debugger.DescriptorSGPR))
+	kd.HeaderDebugSupported.PutBool(&h, k.Debugger.StoresIDs && k.Debugger.VGPRs > 0 && c.Has(chip.DebuggerNops))
 	return h, err
 }
 

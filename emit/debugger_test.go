@@ -3,6 +3,7 @@ package emit_test
 import (
 	"encoding/binary"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/wavec/wavec/abi"
@@ -52,6 +53,29 @@ func TestDebuggerPrologueStoresIDs(t *testing.T) {
 			t.Errorf("got %v, %v; want %v\n%s", got, err, want, obj.Assembly())
 		}
 	})
+}
+
+func TestDebuggerNops(t *testing.T) {
+	const threeLines = `define amdgpu_kernel void @k(ptr addrspace(1) %out) !dbg !1 {
+  store volatile i32 1, ptr addrspace(1) %out, !dbg !3
+  store volatile i32 2, ptr addrspace(1) %out, !dbg !3
+  store volatile i32 3, ptr addrspace(1) %out, !dbg !4
+  ret void, !dbg !5
+}
+!1 = distinct !DISubprogram(name: "k", file: !2)
+!2 = !DIFile(filename: "k.cl", directory: "/")
+!3 = !DILocation(line: 2, scope: !1)
+!4 = !DILocation(line: 3, scope: !1)
+!5 = !DILocation(line: 4, scope: !1)`
+	for features, supported := range map[string]bool{"": false, debuggerFeatures: true} {
+		b := build{chip: "gfx900", features: features + ",+amdgpu-debugger-insert-nops", Options: emit.Options{Version: abi.V2}}
+		obj := b.compile(t, threeLines)
+		launch(t, obj, 1, 1, sim.Slice(make([]int32, 1)))
+		text := obj.Assembly()
+		if strings.Count(text, "\ts_nop 0") != 3 || strings.Contains(text, "is_debug_enabled = 1") != supported {
+			t.Errorf("with %q:\n%s", features, text)
+		}
+	}
 }
 
 func TestDebuggerHeaderFields(t *testing.T) {

@@ -34,6 +34,7 @@ func (u *unit) prepare(f *function, index int) error {
 	} else {
 		f.selection.Chip = gcnOf(u.target).Refine(source.Attrs.Features)
 	}
+	f.selection.NopPerLine = f.selection.Chip.Has(chip.DebuggerNops)
 	groupSize, err := u.groupSize(f)
 	if err != nil {
 		return err

@@ -227,6 +227,7 @@ const (
 	PRTStrictNull
 	UnsafeDSOffsetFolding
 	DebuggerPrologue  // a kernel stores its IDs at the start of scratch
+	DebuggerNops      // an s_nop precedes the code of each source line
 	DebuggerRegisters // a kernel leaves four VGPRs to the debugger
 	AutoWaitBeforeBarrier
 

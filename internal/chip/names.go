@@ -196,6 +196,7 @@ var featureNames = [NumFeatures]string{
 	DS128:                             "enable-ds128",
 	PRTStrictNull:                     "enable-prt-strict-null",
 	DebuggerPrologue:                  "amdgpu-debugger-emit-prologue",
+	DebuggerNops:                      "amdgpu-debugger-insert-nops",
 	DebuggerRegisters:                 "amdgpu-debugger-reserve-regs",
 	UnsafeDSOffsetFolding:             "unsafe-ds-offset-folding",
 	AutoWaitBeforeBarrier:             "auto-waitcnt-before-barrier",

@@ -47,11 +47,6 @@ func (c *GCN) apply(name string, on bool) string {
 		return c.choose(&c.xnack, on)
 	case "sramecc":
 		return c.choose(&c.sramecc, on)
-	case "amdgpu-debugger-insert-nops":
-		if on {
-			return "it is not supported, since source lines are not kept"
-		}
-		return ""
 	case "wavefrontsize32":
 		return c.chooseWaveSize(32, on)
 	case "wavefrontsize64":
@@ -89,7 +84,7 @@ func (c *GCN) canSwitch(f Feature, on bool) bool {
 	case DS128:
 		return c.Has(CIInsts)
 	case UnalignedAccessMode, TrapHandler, PreciseMemory, PRTStrictNull, UnsafeDSOffsetFolding, AutoWaitBeforeBarrier,
-		DebuggerPrologue, DebuggerRegisters:
+		DebuggerPrologue, DebuggerNops, DebuggerRegisters:
 		return true
 	case PackedFP32, FastFMA32, MadMacF32, VOPD, BackOffBarrier,
 		UnalignedBufferAccess, UnalignedDSAccess, UnalignedScratchAccess:
@@ -139,7 +134,7 @@ func (c *GCN) Refine(attribute string) *GCN {
 		case name == "xnack" && c.xnack == Any,
 			name == "sramecc" && c.sramecc == Any,
 			name == "cumode" && !c.cuModeChosen,
-			on && (name == "tgsplit" || name == DebuggerPrologue.String() || name == DebuggerRegisters.String()),
+			on && (name == "tgsplit" || strings.HasPrefix(name, "amdgpu-debugger-")),
 			strings.HasPrefix(name, "wavefrontsize") && on:
 			d.apply(name, on) // what the chip refuses stays as it is
 		}

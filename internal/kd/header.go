@@ -30,6 +30,7 @@ const (
 	HeaderElementSize       HeaderField = properties | 17*bit | 2
 	HeaderPointers64        HeaderField = properties | 19*bit | 1
 	HeaderDynamicStack      HeaderField = properties | 20*bit | 1
+	HeaderDebugSupported    HeaderField = properties | 21*bit | 1
 	HeaderXNACK             HeaderField = properties | 22*bit | 1
 	HeaderScratch           HeaderField = 60<<16 | 32
 	HeaderLDS               HeaderField = 64<<16 | 32

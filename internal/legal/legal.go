@@ -103,7 +103,7 @@ func (p *Pass) refuse(format string, args ...any) {
 func (p *Pass) start(in *ssa.Body, cfg *Config) {
 	p.cfg, p.caps, p.layout, p.attrs, p.src = cfg, &cfg.Caps, cfg.Layout, cfg.Func.Attrs, in
 	p.b.General = false
-	p.result = ssa.Legal{Body: p.out}
+	p.result = ssa.Legal{Body: p.out, FrameSize: cfg.Caps.FrameStart}
 	p.flush = p.flushesF32()
 	clear(p.smallWords[:])
 	p.vals = scratch.Sized(p.vals, len(in.Insts))
