@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -42,6 +43,7 @@ type selection struct {
 	chips    []llvm.Chip
 	jobs     int
 	verbose  bool
+	stopped  *atomic.Bool // if not nil, the first failure sets it, and no more programs start
 }
 
 // forEach calls f for each program, with s.jobs calls at a time, and returns the results in order.

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/wavec/wavec/conformance/internal/compiler"
@@ -44,7 +45,11 @@ func compile(flags *flag.FlagSet) func(selection) error {
 func checkAll(flags *flag.FlagSet, unit string, do check) func(selection) error {
 	with := flags.String("with", "wavec", "a `list` of compilers: "+strings.Join(compiler.Names(), ","))
 	least := flags.Float64("least", 100, "succeed if this `percentage` passes and the rest are refused with a clear error")
+	first := flags.Bool("first", false, "stop at the first failure")
 	return func(s selection) error {
+		if *first {
+			s.stopped = new(atomic.Bool)
+		}
 		compilers, err := compiler.Parse(*with)
 		if err != nil {
 			return err
@@ -61,9 +66,16 @@ func checkAll(flags *flag.FlagSet, unit string, do check) func(selection) error 
 
 func (s selection) outcomes(chip llvm.Chip, c compiler.Compiler, do check) []outcome {
 	return slices.Concat(forEach(s, func(p *suite.Program) []outcome {
+		if s.stopped != nil && s.stopped.Load() {
+			return nil
+		}
 		ctx, cancel := context.WithTimeout(context.Background(), timeLimit)
 		defer cancel()
-		return do(ctx, p, p.On(chip), c)
+		outcomes := do(ctx, p, p.On(chip), c)
+		if s.stopped != nil && slices.ContainsFunc(outcomes, func(o outcome) bool { return o.err != nil }) {
+			s.stopped.Store(true)
+		}
+		return outcomes
 	})...)
 }
 

@@ -89,7 +89,7 @@ func launch(name string, before, after []byte) suite.Case {
 		want := &suite.Expected{Type: suite.Scalar{Class: suite.Unsigned, Size: 8}, Data: after[start:end]}
 		return suite.Arg{Kind: suite.Buffer, Size: end - start, Data: before[start:end], Want: want}
 	}
-	return suite.Case{Name: name, Kernel: "kernel", Dimensions: 1, Grid: [3]int{groupSize, 1, 1}, Args: []suite.Arg{
+	return suite.Case{Name: name, Kernel: "kernel", Dimensions: 1, StepLimit: 100_000, Grid: [3]int{groupSize, 1, 1}, Args: []suite.Arg{
 		buffer(outAt, inAt), buffer(inAt, sumsAt), buffer(sumsAt, hashesAt), {Data: before[seedAt:blockSize]}, buffer(hashesAt, seedAt),
 	}}
 }

@@ -99,6 +99,10 @@ func (g *generator) integerOperation(t typ, operand func() string) string {
 		return g.call(t, pick(g, "ctlz", "cttz", "abs"), 1, operand, "i1 false")
 	case 6:
 		return g.call(t, pick(g, "ctpop", "bitreverse"), 1, operand)
+	case 8: // a clamp, whose bounds may be crossed
+		sign := pick(g, "s", "u")
+		above := g.call(t, sign+"max", 1, operand, fmt.Sprint(t, " ", g.constant(t)))
+		return g.value("call %v @llvm.%smin(%[1]v %[3]s, %[1]v %[4]s)", t, sign, above, g.constant(t))
 	case 7:
 		return g.call(t, pick(g, "fshl", "fshr"), 3, operand)
 	}
@@ -154,5 +158,10 @@ func (g *generator) rowAddress(t typ) (space int, address string, align int) {
 	}
 	align = pick(g, 1, 2, 4, 4, 8, 16)
 	places := (rowBytes-(t.bits*t.lanes+7)/8)/align + 1
-	return space, g.value("getelementptr [%d x i8], ptr addrspace(%d) %s, i32 %s", align, space, address, g.index(places)), align
+	// A bias takes the address below the row, even below its address space, and a constant offset brings it back.
+	bias := pick(g, 0, 0, 1, 8, 200)
+	index := g.value("sub i32 %s, %d", g.index(places), bias)
+	index = g.value("xor i32 %s, %%zero", index) // hides the bias from the optimiser
+	address = g.value("getelementptr [%d x i8], ptr addrspace(%d) %s, i32 %s", align, space, address, index)
+	return space, g.value("getelementptr i8, ptr addrspace(%d) %s, i32 %d", space, address, bias*align), align
 }

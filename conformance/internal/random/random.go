@@ -116,6 +116,8 @@ func (g *generator) body(leave func(hash string), isKernel bool) {
 
 func (g *generator) prologue(blocks int, isKernel bool) {
 	g.line("  %%id = call i32 @llvm.amdgcn.workitem.id.x()")
+	word := g.value("load i32, ptr addrspace(1) %%in")
+	g.line("  %%zero = and i32 %s, 2", g.value("mul i32 %s, %s", word, g.value("load volatile i32, ptr addrspace(1) %%in"))) // no square has that bit
 	g.line("  %%row1 = getelementptr [%d x i8], ptr addrspace(1) %%out, i32 %%id", rowBytes)
 	g.line("  %%row3 = getelementptr [%d x i8], ptr addrspace(3) @lds, i32 %%id", rowBytes)
 	g.line("  %%row5 = alloca [%d x i8], align 16, addrspace(5)", rowBytes)

@@ -66,7 +66,7 @@ type Case struct {
 	Grid, Offset [3]int // in work-items
 	Group        [3]int // all zero leaves the choice to the runner
 	Args         []Arg
-	StepLimit    uint64     // in wave instructions, for Record; zero for the default
+	StepLimit    uint64     // in wave instructions, which Run allows many times over; zero for the default
 	Exception    *Exception // or nil
 }
 
