@@ -72,7 +72,8 @@ func TestDebuggerNops(t *testing.T) {
 		obj := b.compile(t, threeLines)
 		launch(t, obj, 1, 1, sim.Slice(make([]int32, 1)))
 		text := obj.Assembly()
-		if strings.Count(text, "\ts_nop 0") != 3 || strings.Contains(text, "is_debug_enabled = 1") != supported {
+		// One more marks the loading of the arguments.
+		if strings.Count(text, "\ts_nop 0") != 3+1 || strings.Contains(text, "is_debug_enabled = 1") != supported {
 			t.Errorf("with %q:\n%s", features, text)
 		}
 	}
