@@ -48,9 +48,14 @@ func logic(name string) Kernel {
 
 func choose(o *Operands) {
 	a, b, d, mask := o.Src[0].Lo, o.Src[1].Lo, o.Dst.Lo, o.MaskIn
-	for i := range d[:o.N] {
-		d[i] = a[i] ^ (a[i]^b[i])&-uint32(mask&1)
-		mask >>= 1
+	all := LaneMask(1)<<o.N - 1
+	if bits.OnesCount64(uint64(mask&all)) > o.N/2 {
+		a, b, mask = b, a, ^mask
+	}
+	*d = *a // the commoner choice
+	for m := uint64(mask & all); m != 0; m &= m - 1 {
+		i := bits.TrailingZeros64(m) & (MaxLanes - 1)
+		d[i] = b[i]
 	}
 }
 
@@ -62,6 +67,10 @@ func shift(name string) Kernel {
 		return func(o *Operands) { each32(o, func(a, b, _ uint32) uint32 { return b >> (a & 31) }) }
 	case "ashrrev_i32":
 		return func(o *Operands) { each32(o, func(a, b, _ uint32) uint32 { return uint32(int32(b) >> (a & 31)) }) }
+	case "lshlrev_b16":
+		return func(o *Operands) { each32(o, func(a, b, _ uint32) uint32 { return b << (a & 15) }) }
+	case "lshrrev_b16":
+		return func(o *Operands) { each32(o, func(a, b, _ uint32) uint32 { return b >> (a & 15) }) }
 	case "lshl_or_b32":
 		return func(o *Operands) { each32(o, func(a, b, c uint32) uint32 { return a<<(b&31) | c }) }
 	case "lshl_add_u32":
@@ -78,6 +87,8 @@ func shift(name string) Kernel {
 		}
 	case "lshlrev_b64":
 		return shiftLeft64
+	case "ashrrev_i64":
+		return shiftRight64
 	case "lshl_add_u64":
 		return shiftAndAdd64
 	}
@@ -88,6 +99,13 @@ func shiftLeft64(o *Operands) {
 	b, d := o.Src[1], o.Dst
 	for i, n := range o.Src[0].Lo[:o.N] {
 		d.set(i, b.at(i)<<(n&63))
+	}
+}
+
+func shiftRight64(o *Operands) {
+	b, d := o.Src[1], o.Dst
+	for i, n := range o.Src[0].Lo[:o.N] {
+		d.set(i, uint64(int64(b.at(i))>>(n&63)))
 	}
 }
 
@@ -103,11 +121,13 @@ func shiftAndAdd64(o *Operands) {
 
 func wrapping(name string) Kernel {
 	switch name {
-	case "add_u32", "add3_u32":
+	case "add_u32", "add3_u32", "add_u16":
 		return func(o *Operands) { each32(o, func(a, b, c uint32) uint32 { return a + b + c }) }
-	case "sub_u32":
+	case "sub_u32", "sub_u16":
 		return func(o *Operands) { each32(o, func(a, b, _ uint32) uint32 { return a - b }) }
-	case "mul_lo_u32", "mul_lo_i32":
+	case "subrev_u32":
+		return func(o *Operands) { each32(o, func(a, b, _ uint32) uint32 { return b - a }) }
+	case "mul_lo_u32", "mul_lo_i32", "mul_lo_u16":
 		return func(o *Operands) { each32(o, func(a, b, _ uint32) uint32 { return a * b }) }
 	case "mul_hi_u32":
 		return func(o *Operands) {
@@ -119,6 +139,10 @@ func wrapping(name string) Kernel {
 		return func(o *Operands) { each32(o, func(a, b, _ uint32) uint32 { return uint32(min(int32(a), int32(b))) }) }
 	case "max_i32":
 		return func(o *Operands) { each32(o, func(a, b, _ uint32) uint32 { return uint32(max(int32(a), int32(b))) }) }
+	case "min_u32":
+		return func(o *Operands) { each32(o, func(a, b, _ uint32) uint32 { return min(a, b) }) }
+	case "max_u32":
+		return func(o *Operands) { each32(o, func(a, b, _ uint32) uint32 { return max(a, b) }) }
 	case "xad_u32":
 		return func(o *Operands) { each32(o, func(a, b, c uint32) uint32 { return (a ^ b) + c }) }
 	}

@@ -8,6 +8,7 @@ package inflight
 
 import (
 	"fmt"
+	"math/bits"
 
 	"github.com/wavec/wavec/internal/chip"
 	"github.com/wavec/wavec/internal/gcn/isa"
@@ -27,13 +28,17 @@ type claim struct {
 }
 
 // Registers is a set of registers.
-type Registers [isa.NumRegs / 64]uint64
+type Registers struct {
+	words [isa.NumRegs / 64]uint64
+	used  uint16 // a bit for each word that may be other than zero
+}
 
 // Add includes the registers of some operands.
 func (set *Registers) Add(operands ...isa.Operand) {
 	for _, o := range operands {
 		for r := o.Reg; r < o.Reg+isa.Reg(o.Size); r++ {
-			set[r/64] |= 1 << (r % 64)
+			set.words[r/64] |= 1 << (r % 64)
+			set.used |= 1 << (r / 64)
 		}
 	}
 }
@@ -52,7 +57,7 @@ func (b *Board) Reset(l *Layout) {
 	b.layout = l
 	clear(b.issued[:])
 	clear(b.done[:])
-	clear(b.claimed[:])
+	b.claimed = Registers{}
 }
 
 // Issue counts a new operation.
@@ -99,8 +104,9 @@ func (b *Board) Claim(regs isa.Operand, pc uint64, first, second Ticket) {
 // Touches reports whether any of the registers needs a Check.
 func (b *Board) Touches(set *Registers) bool {
 	var common uint64
-	for i, word := range set {
-		common |= word & b.claimed[i]
+	for used := set.used & b.claimed.used; used != 0; used &= used - 1 {
+		i := bits.TrailingZeros16(used)
+		common |= set.words[i] & b.claimed.words[i]
 	}
 	return common != 0
 }
@@ -115,7 +121,7 @@ type Use struct {
 // Check returns an error if an outstanding operation forbids this use of regs.
 func (b *Board) Check(regs isa.Operand, use Use) error {
 	for r := regs.Reg; r < regs.Reg+isa.Reg(regs.Size); r++ {
-		if b.claimed[r/64]>>(r%64)&1 != 0 {
+		if b.claimed.words[r/64]>>(r%64)&1 != 0 {
 			if err := b.checkClaim(r, use); err != nil {
 				return err
 			}
@@ -142,7 +148,7 @@ func (b *Board) checkClaim(r isa.Reg, use Use) error {
 		return fmt.Errorf("%v is %s while the access at %#x may be outstanding; it needs %s", r, verb, c.pc, b.Remedy(t))
 	}
 	if !live {
-		b.claimed[r/64] &^= 1 << (r % 64)
+		b.claimed.words[r/64] &^= 1 << (r % 64)
 	}
 	return nil
 }

@@ -98,20 +98,10 @@ func (s *source) shape(x word) word {
 	return word{Bits: y.Bits&^s.clear ^ s.flip, Poison: y.Poison &^ s.clear}
 }
 
-// fetchSource returns the first n lanes of a source, in tmp unless they can be read in place.
-func (w *wave) fetchSource(s *source, tmp *[2]vector, n int) wide {
-	switch s.dwords {
-	case 0:
-		return wide{&w.zero, &w.zero}
-	case 1:
-		return wide{w.fetchDword(s, 0, &tmp[0], n), &w.zero}
-	}
-	return wide{w.fetchDword(s, 0, &tmp[0], n), w.fetchDword(s, 1, &tmp[1], n)}
-}
-
+// fetchDword returns the first n lanes of dword i of a source, in tmp unless they can be read in place.
 func (w *wave) fetchDword(s *source, i int, tmp *vector, n int) *vector {
 	shaped := s.shaped && i == s.dwords-1
-	if s.IsVector() {
+	if isVector(&s.Operand) {
 		v := &w.vectors[w.limits.slot(s.Reg)+i]
 		if s.moves != nil {
 			s.moves.gather(tmp, v, w.exec)
@@ -206,8 +196,11 @@ func (d *destination) place(old, x word) word {
 	return word{Bits: x.Bits << d.shift, Poison: x.Poison << d.shift}
 }
 
+// isVector is Operand.IsVector without its copy of the operand, which shows in every instruction.
+func isVector(o *isa.Operand) bool { return o.Kind == isa.Register && o.Reg.IsVector() }
+
 func (w *wave) store(d *destination, result *[2]vector, lanes alu.LaneMask) {
-	if !d.IsVector() {
+	if !isVector(&d.Operand) {
 		w.setScalar(d.Operand, join(d.place(word{}, result[0].at(0)), word{}))
 		return
 	}
@@ -216,6 +209,13 @@ func (w *wave) store(d *destination, result *[2]vector, lanes alu.LaneMask) {
 		for i := range d.dwords {
 			regs[i].merge(&result[i], lanes)
 		}
+		return
+	}
+	if d.shift == 0 && d.rest == isa.UnusedPad && result[0].undefined&lanes == 0 {
+		for i, x := range result[0].bits[:span(lanes)] {
+			result[0].bits[i] = x & (1<<min(d.bits, d.width) - 1)
+		}
+		regs[0].merge(&result[0], lanes)
 		return
 	}
 	for ; lanes != 0; lanes &= lanes - 1 {

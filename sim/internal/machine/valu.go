@@ -100,7 +100,9 @@ func (w *wave) runOperations(ops []operation) {
 			w.store(&op.dst, &r.value, r.lanes)
 		}
 		mask := value{r.mask.bits & uint64(r.lanes), r.mask.poison & uint64(r.lanes)}
-		w.setScalar(op.maskOut, mask)
+		if op.maskOut.Kind != isa.None {
+			w.setScalar(op.maskOut, mask)
+		}
 		if op.writesExec {
 			w.setScalar(w.laneMask(isa.Exec), mask)
 		}
@@ -119,13 +121,21 @@ func (w *wave) compute(op *operation, r *result) {
 		return
 	}
 	o := &w.operands
-	maskIn := w.scalar(op.maskIn)
+	var maskIn value
+	if op.maskIn.Kind != isa.None {
+		maskIn = w.scalar(op.maskIn)
+	}
 	o.N, o.Mode, o.MaskIn = n, w.mode, alu.LaneMask(maskIn.bits)
 	undefined := alu.LaneMask(maskIn.poison)
 	var in [3]wide
 	for i := range in {
 		s := &op.src[i]
-		in[i] = w.fetchSource(s, &w.sources[i], n)
+		if in[i] = (wide{&w.zero, &w.zero}); s.dwords > 0 {
+			in[i].lo = w.fetchDword(s, 0, &w.sources[i][0], n)
+		}
+		if s.dwords > 1 {
+			in[i].hi = w.fetchDword(s, 1, &w.sources[i][1], n)
+		}
 		if s.format != fp.None && (op.Denormals == alu.Flushed || op.Denormals == alu.ByMode && w.mode.FlushesInput(s.format)) {
 			in[i] = flush(in[i], s.format, &w.sources[i], n)
 		}
