@@ -45,6 +45,7 @@ func disassemble(object []byte, annotate bool) ([]byte, error) {
 		d.printf("\t.amdhsa_code_object_version %d\n", f.Version)
 	}
 	d.regions = slices.DeleteFunc(slices.Clone(f.Regions), d.isBookkeeping)
+	d.out = slices.Grow(d.out, textPerByte*len(object))
 	d.nameSymbols()
 	d.nameRelocations()
 	for _, r := range d.regions {
@@ -72,6 +73,9 @@ func disassemble(object []byte, annotate bool) ([]byte, error) {
 	}
 	return d.out, nil
 }
+
+// textPerByte is about how much text a byte of an object makes.
+const textPerByte = 8
 
 type disassembler struct {
 	*codeobj.File
@@ -197,7 +201,7 @@ func (d *disassembler) nameAddresses(r codeobj.Region) {
 	for p := range d.split(r.Bytes, r.Offset) {
 		in := &p.in
 		reg := in.Dst[0].Reg
-		if !p.exact || !in.Dst[0].IsReg() || !reg.IsSGPR() {
+		if !p.decoded || !in.Dst[0].IsReg() || !reg.IsSGPR() {
 			continue
 		}
 		adds := len(p.code) == 8 && in.Src[0] == in.Dst[0] && in.Src[1].IsConst()

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
+	"encoding/hex"
 	"fmt"
 	"iter"
 	"maps"
@@ -50,16 +51,24 @@ type piece struct {
 	code    []byte
 	in      isa.Inst
 	decoded bool // in has been read, though perhaps not exactly
-	exact   bool // in encodes to code
 }
 
 func (p *piece) end() uint64 { return p.at + uint64(len(p.code)) }
+
+// exact reports whether p is an instruction that encodes to its own bytes.
+func (l *listing) exact(p *piece) bool {
+	if !p.decoded {
+		return false
+	}
+	var buf [isa.MaxSize]byte
+	encoded, _ := l.set.Append(buf[:0], &p.in)
+	return bytes.Equal(encoded, p.code)
+}
 
 // split decodes code, which lies at address at. No instruction spans a label.
 func (l *listing) split(code []byte, at uint64) iter.Seq[*piece] {
 	return func(yield func(*piece) bool) {
 		set, stops := l.set, slices.Sorted(maps.Keys(l.labels))
-		var again [isa.MaxSize]byte
 		var p piece
 		for offset := 0; offset < len(code); {
 			p = piece{at: at + uint64(offset)}
@@ -75,10 +84,6 @@ func (l *listing) split(code []byte, at uint64) iter.Seq[*piece] {
 				size = min(4-int(p.at%4), len(rest))
 			}
 			p.code, offset = rest[:size], offset+size
-			if p.decoded {
-				encoded, _ := set.Append(again[:0], &p.in)
-				p.exact = bytes.Equal(encoded, p.code)
-			}
 			if !yield(&p) {
 				return
 			}
@@ -105,7 +110,7 @@ func (l *listing) nameTargets(pieces iter.Seq[*piece]) {
 	var starts []uint64
 	for p := range pieces {
 		starts = append(starts[:max(len(starts)-1, 0)], p.at, p.end())
-		if p.exact && p.in.Op.Info().Has(isa.Branch) && l.exprs[p.at] == "" {
+		if p.in.Op.Info().Has(isa.Branch) && l.exact(p) && l.exprs[p.at] == "" {
 			branches = append(branches, branch{p.at, p.end() + uint64(4*int64(p.in.Imm))})
 		}
 	}
@@ -147,30 +152,37 @@ func (l *listing) appendCode(pieces iter.Seq[*piece]) {
 			flush()
 		}
 		l.appendLabels(p.at)
-		if run = append(run, *p); !p.exact || p.in.Op != isa.SNop && p.in.Op != isa.SCodeEnd {
-			flush()
+		if p.decoded && (p.in.Op == isa.SNop || p.in.Op == isa.SCodeEnd) {
+			run = append(run, *p)
+		} else {
+			l.appendPiece(p)
 		}
 	}
 	flush()
 }
 
-const commentColumn = 64
+// blanks reaches the column of the comments.
+const blanks = "                                                                "
+
+func appendHex(out []byte, word uint32) []byte {
+	var bytes [4]byte
+	binary.BigEndian.PutUint32(bytes[:], word)
+	return hex.AppendEncode(out, bytes[:])
+}
 
 func (l *listing) appendPiece(p *piece) {
 	expr := l.exprs[p.end()-4]
-	if p.exact && expr != "" && !p.in.Op.Info().Has(isa.Branch) {
-		p.exact = l.markLiteral(p)
-	}
-	if !p.exact {
+	if !l.exact(p) || expr != "" && !p.in.Op.Info().Has(isa.Branch) && !l.markLiteral(p) {
 		l.appendWords(p)
 		return
 	}
 	start := len(l.out)
 	l.out = l.set.AppendTextWith(append(l.out, '\t'), &p.in, expr)
 	if l.annotate {
-		l.printf("%*s; %06x:", max(commentColumn-(len(l.out)-start), 1), "", p.at-l.origin)
+		l.out = append(l.out, blanks[:max(len(blanks)-(len(l.out)-start), 1)]...)
+		l.out = append(appendHex(append(l.out, "; "...), uint32(p.at-l.origin)), ':')
 		for i := 0; i < len(p.code); i += 4 {
-			l.printf(" %08x", binary.LittleEndian.Uint32(p.code[i:]))
+			l.out = appendHex(append(l.out, ' '), binary.LittleEndian.Uint32(p.code[i:]))
 		}
 	}
 	l.out = append(l.out, '\n')

@@ -202,6 +202,15 @@ var modifiers = [...]modifier{
 
 func (v *view) takes(m *modifier) bool { return m.when == nil || m.when(v) }
 
+// hasPresets reports whether the instruction has a modifier that is not zero when left out, or is always printed.
+func (v *view) hasPresets() bool {
+	switch v.info.Format {
+	case VOP3P, VINTRP, LDSDIR, MTBUF, MIMG:
+		return true
+	}
+	return v.form > Long
+}
+
 func (v *view) preset(m *modifier) uint32 {
 	if m.home == inOpSelHi {
 		return uint32(v.shape.opSelHi & v.opSelHiMask())

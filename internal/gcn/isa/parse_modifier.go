@@ -12,7 +12,10 @@ func (p *parser) modifiers() {
 	for !p.AtEnd() {
 		p.Accept(",")
 		start, word := p.Pos(), p.PeekWord()
-		i := slices.IndexFunc(modifiers[:], func(m modifier) bool { return p.isCalled(&m, word) && p.accepts(&m) })
+		i := len(modifiers) - 1
+		for i >= 0 && (!p.isCalled(&modifiers[i], word) || !p.accepts(&modifiers[i])) {
+			i--
+		}
 		switch {
 		case i < 0 && (word == "" || word[0] <= '9' || p.seesRegister()):
 			p.Fail(start, "too many operands, or an unexpected character")
@@ -25,10 +28,7 @@ func (p *parser) modifiers() {
 			p.put(&modifiers[i], p.modifier(&modifiers[i]))
 		}
 	}
-	if p.info.Format.IsSALU() || p.info.Format == VALU && p.form == Short {
-		return
-	}
-	for i := range modifiers {
+	for i := 0; i < len(modifiers) && p.hasPresets(); i++ {
 		if m := &modifiers[i]; !seen[i] && (m.always || p.preset(m) != 0) && p.takes(m) {
 			if m.notation == asDPP || m.notation == asLanes || m.notation == asDim {
 				p.Fail(p.Pos(), "the instruction needs %s or its like", m.name)

@@ -131,6 +131,13 @@ func (p *parser) operand(slot int) Operand {
 // source reads a register or a constant of type t, with its modifiers.
 func (p *parser) source(slot int, t Type) Operand {
 	start := p.Pos()
+	if rest := p.Rest(); len(rest) > 1 && (rest[0] == 'v' || rest[0] == 's') && rest[1] <= '[' && strings.IndexByte(p.PeekWord(), '.') < 0 {
+		saved := p.Cursor // a short cut for a bare VGPR or SGPR
+		if o, halfName := p.register(); o.IsReg() && halfName == 0 {
+			return o
+		}
+		p.Cursor = saved
+	}
 	var mods Mods
 	var closers [4]string
 	open := 0

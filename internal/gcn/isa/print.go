@@ -9,6 +9,7 @@ import (
 // A printer writes one instruction, of which it has its own copy.
 type printer struct {
 	view
+	inst Inst
 	buf  []byte
 	expr string
 }
@@ -19,7 +20,8 @@ func (s Set) AppendText(buf []byte, in *Inst) []byte { return s.AppendTextWith(b
 // AppendTextWith is AppendText with expr, such as a label, in place of a branch's distance or of the
 // constants that are marked Literal.
 func (s Set) AppendTextWith(buf []byte, in *Inst, expr string) []byte {
-	p := printer{view: view{in: new(*in)}, buf: buf, expr: expr}
+	p := printer{inst: *in, buf: buf, expr: expr}
+	p.in = &p.inst
 	switch {
 	case in.Form == VOPD:
 		p.dual(s)
@@ -81,7 +83,8 @@ func (p *printer) instruction() {
 			separator = ", "
 		}
 	}
-	if p.info.Format.IsSALU() || p.info.Format == VALU && p.form == Short {
+	if in := p.in; !p.hasPresets() && (p.info.Format.IsSALU() ||
+		in.Flags|p.shape.must == 0 && in.Control == 0 && in.Imm == 0 && in.OpSel == 0 && in.Omod == 0 && in.Src[1].Mods&Literal == 0) {
 		return
 	}
 	for i := range modifiers {

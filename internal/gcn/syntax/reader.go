@@ -78,7 +78,9 @@ func (r *Reader) Err() *scan.Error {
 // must have been read to its end. The cursor is the same each time.
 func (r *Reader) Next() *scan.Cursor {
 	for c := &r.cursor; r.advance(); {
-		if r.conditional(c) {
+		if r.isPlain(c) {
+			return c
+		} else if r.conditional(c) {
 			continue
 		}
 		for r.label(c) {
@@ -94,6 +96,13 @@ func (r *Reader) Next() *scan.Cursor {
 		r.Fail(r.conditions[n-1].place.Errorf("the condition has no .endif"))
 	}
 	return nil
+}
+
+// isPlain reports whether c is at an instruction with no label, as most lines are.
+func (r *Reader) isPlain(c *scan.Cursor) bool {
+	ahead := *c
+	word := ahead.Word()
+	return word != "" && word[0] != '.' && len(r.conditions) == 0 && r.macros[word] == nil && !ahead.Sees(":") && !ahead.Sees("=")
 }
 
 // advance puts the cursor on the next line.
@@ -127,8 +136,10 @@ func (r *Reader) line() (line, bool) {
 func (r *Reader) uncomment(l line) string {
 	if r.comment == nil && strings.HasPrefix(strings.TrimLeft(l.text, " \t"), "#") {
 		return ""
-	} else if r.comment == nil && !strings.ContainsAny(l.text, ";/") {
-		return l.text
+	}
+	// Most lines have neither a string nor a slash before their comment.
+	if code, _, _ := strings.Cut(l.text, ";"); r.comment == nil && strings.IndexByte(code, '/') < 0 && strings.IndexByte(code, '"') < 0 {
+		return code
 	}
 	var out strings.Builder
 	column, quoted, skip := 0, false, 0
