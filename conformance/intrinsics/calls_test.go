@@ -119,7 +119,8 @@ func calls() (list []call) {
 	for id := ssa.Intrinsic(1); id < ssa.IntrRawBufferLoad; id++ {
 		signature := string(id.Signature())
 		fixed := !strings.ContainsAny(signature, "=~p") && !strings.Contains(signature, "any") && !strings.Contains(signature, "int")
-		if !fixed || len(strings.Fields(signature)) == 1 || id == ssa.IntrSBitreplicate {
+		// s.bitreplicate needs a uniform operand, and llc cannot select fdot2c.f32.bf16 here.
+		if !fixed || len(strings.Fields(signature)) == 1 || id == ssa.IntrSBitreplicate || id == ssa.IntrFdot2cF32Bf16 {
 			continue
 		}
 		for n := range 2 {

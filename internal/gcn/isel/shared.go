@@ -50,8 +50,12 @@ func (s *Selector) loadToLDS(op isa.Op, a address, policy uint32) {
 
 func (s *Selector) globalToLDS() {
 	bytes, offset, pointer := s.bounded(2, widestVectorAccess), int32(s.immediate(3)), s.parts(s.arg(0))
-	if len(pointer) != 2 || !s.Chip.GlobalOffsets().Fits(int64(offset)) {
+	if !s.has(chip.FlatGlobalInsts) {
+		s.lacks()
+	} else if len(pointer) != 2 || !s.Chip.GlobalOffsets().Fits(int64(offset)) {
 		s.fail("%s needs a global pointer, and an offset that an instruction of %s can hold", s.describe(s.v), s.Chip.Name())
+	}
+	if s.err != nil {
 		return
 	}
 	op := globalToLDSOps[bytes]
