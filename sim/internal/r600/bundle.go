@@ -168,7 +168,8 @@ func (w *wave) execute(out *vector, b *isa.Bundle, slot int, lanes laneMask) {
 	}
 	reduces := w.set.Units(in.Op) == isa.Reduction
 	for lane := range lanes.all() {
-		x, ok := word{}, true
+		var x word
+		ok := true
 		switch {
 		case reduces:
 			x, ok = w.reduce(in.Op, slot, lane)
