@@ -27,14 +27,14 @@ const (
 	afterExecWrite  // one that closely follows such a result
 )
 
-const (
-	longestCommonGap = 5
-	longestNop       = 8 // in wait states, on every generation
-)
+const longestCommonGap = 5
+
+// longestNop returns the most wait states that one s_nop gives.
+func (h *Pass) longestNop() int { return 8 + when(h.chip.Gen() >= chip.GFX9, 8) }
 
 func (h *Pass) nops(at uint32, waitStates int) {
-	for ; waitStates > 0; waitStates -= longestNop {
-		h.editor.Insert(at, isa.Inst{Op: isa.SNop, Imm: int32(min(waitStates, longestNop) - 1)})
+	for ; waitStates > 0; waitStates -= h.longestNop() {
+		h.editor.Insert(at, isa.Inst{Op: isa.SNop, Imm: int32(min(waitStates, h.longestNop()) - 1)})
 	}
 }
 
@@ -52,7 +52,7 @@ func (h *Pass) stepGCN(at uint32, in *isa.Inst, info *isa.Info) {
 		}
 		h.nops(at, need)
 		if in.Op == isa.SNop {
-			need += int(in.Imm) % longestNop
+			need += int(in.Imm) % h.longestNop()
 		}
 		h.pass(need + 1)
 	}
@@ -111,6 +111,10 @@ func (h *Pass) beginsOnCDNA(in *isa.Inst, info *isa.Info) (set hazard, until uin
 func movesResult(in *isa.Inst, info *isa.Info) bool {
 	if in.Form == isa.SDWA {
 		return in.Control.Get(isa.DstSel) != isa.SelDword
+	}
+	// No manual names packed arithmetic here, but LLVM treats it so, and the chips have run little other code.
+	if info.Format == isa.VOP3P && in.OpSelHi&1 != 0 {
+		return in.Op != isa.VAccvgprReadB32 && in.Op != isa.VAccvgprWriteB32
 	}
 	// The conversions to 8 and 4 bits choose their byte with one more bit.
 	return info.Has(isa.PartialWrite) || info.Format == isa.VALU && in.OpSel&(isa.OpSelDst|isa.OpSelDst>>1) != 0
