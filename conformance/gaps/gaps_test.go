@@ -80,7 +80,7 @@ func weight(in *isa.Inst) int {
 	switch {
 	case in.Op == isa.SNop:
 		return int(in.Imm) + 1
-	case in.Op == isa.VNop, strings.HasPrefix(in.Op.String(), "s_wait"):
+	case in.Op == isa.VNop && in.Form == isa.Short, strings.HasPrefix(in.Op.String(), "s_wait"):
 		return 1
 	}
 	return 0

@@ -33,6 +33,8 @@ type Pass struct {
 	claimed code.RegSet // the registers of now's claims
 	need    counts      // before the next instruction
 	touched code.Touched
+
+	endsOrder bool // the last instruction was one after which gfx11 may not stop at once
 }
 
 const allQueues = 1<<numQueues - 1
@@ -42,7 +44,7 @@ func ldsContents() code.Regs { return code.Regs{First: isa.LDSDirect, End: isa.L
 
 // Run inserts the waits that p needs. It must have been laid out. Each code.Wait stays, and means nothing afterwards.
 func (w *Pass) Run(p *code.Program, c *chip.GCN) {
-	w.p, w.model = p, modelOf(c)
+	w.p, w.model, w.endsOrder = p, modelOf(c), false
 	for len(w.tops) < len(p.Blocks) {
 		w.tops = append(w.tops, state{})
 	}
@@ -185,6 +187,11 @@ func (w *Pass) step(at uint32, in *isa.Inst) {
 		}
 	}
 	w.flush(at)
+	if w.endsOrder && in.Op != isa.SWaitcnt {
+		if w.endsOrder = false; in.Op == isa.SEndpgm {
+			w.editor.Insert(at, isa.Inst{Op: isa.SNop})
+		}
+	}
 	if !isALU {
 		w.record(in, info)
 	}
@@ -209,6 +216,13 @@ func (w *Pass) awaitRegisters(in *isa.Inst, info *isa.Info) {
 func (w *Pass) beforeSpecial(in *isa.Inst, info *isa.Info) {
 	if (info.Format == isa.DS || info.Format == isa.FLAT) && info.Has(isa.Load|isa.Store) || in.Op == isa.BufferStoreLdsDword {
 		w.touched.Reads = append(w.touched.Reads, ldsContents())
+	}
+	if info.Has(isa.SideEffects) && w.need != noWait() {
+		for c, n := range w.awaited(in) { // what the program waits for itself need not be said twice
+			if n <= w.need[c] {
+				w.need[c] = none
+			}
+		}
 	}
 	switch in.Op {
 	case isa.SSetpcB64:
@@ -276,6 +290,7 @@ func (w *Pass) record(in *isa.Inst, info *isa.Info) {
 		w.issue(lds, results)
 	case info.Format == isa.DS:
 		w.issue(gds, results)
+		w.afterGDS(in)
 		w.issue(exportData, append(w.touched.Reads, code.ExecRegs()))
 	case info.Format == isa.EXP:
 		w.issue(exportData, append(w.touched.Reads, code.ExecRegs()))
@@ -297,6 +312,16 @@ func (w *Pass) record(in *isa.Inst, info *isa.Info) {
 	}
 	if w.chip.Has(chip.PreciseMemory) {
 		w.await(allQueues)
+	}
+}
+
+// afterGDS asks for the wait that must directly follow the operations which order waves.
+func (w *Pass) afterGDS(in *isa.Inst) {
+	switch in.Op {
+	case isa.DsGwsInit, isa.DsGwsBarrier, isa.DsGwsSemaV, isa.DsGwsSemaBr, isa.DsGwsSemaP, isa.DsGwsSemaReleaseAll:
+		w.need[loadCnt], w.need[expCnt], w.need[dsCnt] = 0, 0, 0
+	case isa.DsOrderedCount, isa.DsAddGsRegRtn, isa.DsSubGsRegRtn:
+		w.need[dsCnt], w.endsOrder = 0, w.chip.Gen() == chip.GFX11
 	}
 }
 
