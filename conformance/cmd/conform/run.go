@@ -14,6 +14,7 @@ import (
 	"github.com/wavec/wavec/conformance/internal/compiler"
 	"github.com/wavec/wavec/conformance/internal/llvm"
 	"github.com/wavec/wavec/conformance/internal/suite"
+	"github.com/wavec/wavec/emit"
 	"github.com/wavec/wavec/sim"
 )
 
@@ -97,12 +98,14 @@ func runCases(ctx context.Context, p *suite.Program, chip llvm.Chip, c compiler.
 		return []outcome{{program: p.Name, err: err}}
 	}
 	object, buildErr := build(ctx, p, chip, c)
+	_, crashed := errors.AsType[*emit.InternalError](buildErr)
+	unsupported := buildErr != nil && !crashed && isUnsupportedByLLVM(p, chip)
 	for _, test := range cases {
 		o := outcome{program: p.Name, name: test.Name, err: buildErr}
 		if buildErr == nil {
 			o.stats, o.err = test.Run(ctx, object)
 		}
-		if buildErr != nil && isUnsupportedByLLVM(p, chip) {
+		if unsupported {
 			o.err, o.excuse = nil, "LLVM does not compile it"
 		} else if test.Excused(chip) && (c.Name == compiler.LLVM.Name || !test.Exception.Miscompiled) {
 			if o.err != nil {

@@ -92,7 +92,7 @@ func raycast(r random) suite.Case {
 		return float32(depth)
 	})
 	camera := suite.Arg{Data: slices.Concat(encode(append(eye, pixel)), encode([]int32{width}), encode([]float32{far}))}
-	return launch(shape{width, width}, shape{8, 8}, within(1e-3, out(want)), in(spheres), integer(count), camera)
+	return launch(shape{width, width}, shape{8, 8}, within(1e-3, out(want)), in(spheres), camera, integer(count))
 }
 
 func lorenz(r random) suite.Case {

@@ -2,7 +2,7 @@
 typedef struct { float x, y, z, radius; } Sphere;
 typedef struct { float x, y, z, pixel; int width; float far; } Camera;
 
-kernel void raycast(global float *depths, global const Sphere *spheres, int count, Camera camera) {
+kernel void raycast(global float *depths, global const Sphere *spheres, Camera camera, int count) {
 	int x = get_global_id(0), y = get_global_id(1);
 	float3 ray = normalize((float3)((x - camera.width / 2) * camera.pixel, (y - camera.width / 2) * camera.pixel, 1));
 	float depth = camera.far;
