@@ -9,7 +9,7 @@ import (
 )
 
 var pseudoNames = [NumOps - code.Wait]string{
-	code.Wait - code.Wait: "wait", code.Address - code.Wait: "address",
+	0: "wait", code.Address - code.Wait: "address",
 	Phi - code.Wait: "phi", Copy - code.Wait: "copy", Entry - code.Wait: "entry",
 	LanesBegin - code.Wait: "lanes_begin", LanesEnd - code.Wait: "lanes_end", Flip - code.Wait: "flip",
 	Call - code.Wait: "call", Asm - code.Wait: "asm", Jump - code.Wait: "jump", Return - code.Wait: "return",
