@@ -94,7 +94,7 @@ static void check_builder_mistakes(void) {
       FAILS(wavec_builder_finish(b, &module, &message), ARGUMENT, expected[mistake]);
       REQUIRE(I32(1) == 0);
     } else {
-      FAILS(wavec_builder_finish(b, &module, &message), IR, "float");
+      FAILS(wavec_builder_finish(b, &module, &message), IR, "(i32, f32)");
     }
     wavec_builder_destroy(b);
   }
