@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
-	"time"
 
 	"github.com/wavec/wavec/amdgpu"
 	"github.com/wavec/wavec/conformance/internal/llvm"
@@ -89,6 +89,13 @@ func TestLibrary(t *testing.T) {
 	})
 }
 
+// cpuTime returns the nanoseconds that the process has run for, its garbage collector too.
+func cpuTime(b *testing.B) int64 {
+	var usage syscall.Rusage
+	check(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return usage.Utime.Nano() + usage.Stime.Nano()
+}
+
 // BenchmarkShader times a small shader from text to object: through Go, through C, and by LLVM. Run it with -benchtime 1x.
 func BenchmarkShader(b *testing.B) {
 	const path, batch = "testdata/shader.ll", 500
@@ -101,7 +108,7 @@ func BenchmarkShader(b *testing.B) {
 	inGo, inC := math.Inf(1), math.Inf(1)
 	for range 3 { // in turns, so that both meet the same machine
 		for range 20 {
-			start := time.Now()
+			start := cpuTime(b)
 			for range batch {
 				module, err := lower.Parse(path, ir)
 				check(b, err)
@@ -109,7 +116,7 @@ func BenchmarkShader(b *testing.B) {
 				check(b, err)
 				object.Programs()
 			}
-			inGo = min(inGo, float64(time.Since(start))/batch)
+			inGo = min(inGo, float64(cpuTime(b)-start)/batch)
 		}
 		each, err := strconv.ParseFloat(run(b, host, "time", path, fmt.Sprint(batch)), 64)
 		check(b, err)

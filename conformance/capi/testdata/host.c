@@ -1,5 +1,5 @@
 // A host of the C library. "host checks" tries its guards, "host kernel" writes the object of a built kernel, and
-// "host time FILE RUNS" prints the best time, in nanoseconds, of a batch of compiles from text.
+// "host time FILE RUNS" prints the best CPU time, in nanoseconds, of a batch of compiles from text.
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -186,7 +186,7 @@ static void measure(const char *path, int batch) {
   double best = 1e30;
   for (int round = 0; round < 20; round++) {
     struct timespec start, end;
-    clock_gettime(CLOCK_MONOTONIC, &start);
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &start);
     for (int i = 0; i < batch; i++) {
       wavec_module *module;
       wavec_object *object;
@@ -195,7 +195,7 @@ static void measure(const char *path, int batch) {
       REQUIRE(wavec_object_contents(object)->program_count > 0);
       wavec_module_destroy(module), wavec_object_destroy(object);
     }
-    clock_gettime(CLOCK_MONOTONIC, &end);
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &end);
     double each = ((double)(end.tv_sec - start.tv_sec) * 1e9 + (double)(end.tv_nsec - start.tv_nsec)) / batch;
     best = each < best ? each : best;
   }
