@@ -76,7 +76,7 @@ func (p *Pass) fillBundle() {
 				p.endClause()
 				return
 			}
-		case !ends && p.affordable(in) && (in.Flags&vir.FillsQueue == 0 || p.size+2*largestBundle <= isa.MaxALUSlots):
+		case !ends && p.affordable(n) && (in.Flags&vir.FillsQueue == 0 || p.size+2*largestBundle <= isa.MaxALUSlots):
 			p.take(n)
 		}
 	}

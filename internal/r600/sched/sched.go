@@ -3,8 +3,8 @@
 // It is a list scheduler for each straight run of code. The instruction with
 // the longest way to the end goes first, and decides what kind of clause comes
 // next. It looks only a window ahead of the oldest instruction, and while many
-// registers are live it keeps to the source order and takes nothing that adds
-// one. The slot that computes a value is its channel, so slots are handed out
+// registers are live it keeps to the source order and takes nothing far ahead
+// that adds one. The slot that computes a value is its channel, so slots are handed out
 // to keep the four channels equally full.
 package sched
 
@@ -17,10 +17,12 @@ import (
 	"github.com/wavec/wavec/internal/scratch"
 )
 
+// The window and what counts as near are measured in instructions from the oldest.
 const (
-	window = 64 // instructions
+	window = 48
+	near   = 16 // an instruction so near comes soon anyway, whatever it costs
 	// leastBudget is how many live registers are no cause for thrift.
-	leastBudget = 8
+	leastBudget = 4
 )
 
 // Pass keeps its storage between runs.
@@ -173,7 +175,7 @@ func (p *Pass) nextKind() vir.Kind {
 func (p *Pass) issueAll(kind vir.Kind, limit int) {
 	for i := 0; i < len(p.ready) && len(p.issued) < limit; i++ {
 		n := p.ready[i]
-		if in := p.inst(n); in.Kind == kind && (len(p.issued) == 0 || p.affordable(in)) {
+		if in := p.inst(n); in.Kind == kind && (len(p.issued) == 0 || p.affordable(n)) {
 			p.spreadResults(in)
 			p.out = append(p.out, *in)
 			p.consume(in)
@@ -213,8 +215,10 @@ func (p *Pass) live() int { return p.load[0] + p.load[1] + p.load[2] + p.load[3]
 
 func (p *Pass) crowded() bool { return p.live()+p.growth >= p.budget }
 
-// affordable reports whether in may be taken although it is not the most urgent.
-func (p *Pass) affordable(in *vir.Inst) bool { return !p.crowded() || p.pressureOf(in) <= 0 }
+// affordable reports whether a node may be taken although it is not the most urgent.
+func (p *Pass) affordable(n int32) bool {
+	return !p.crowded() || n < p.oldest+near || p.pressureOf(p.inst(n)) <= 0
+}
 
 // pressureOf returns how many more registers are live after in than before it.
 func (p *Pass) pressureOf(in *vir.Inst) (n int) {
@@ -256,7 +260,7 @@ func (p *Pass) define(r vir.Reg) {
 	if info := &p.f.Regs[r]; r != 0 && p.left[r] == 0 && info.Uses > 0 {
 		p.left[r] = info.Uses
 		p.load[info.Chan]++
-		p.budget = max(p.budget, (p.live()+3)&^3) // registers that were needed once are free from then on
+		p.budget = max(p.budget, p.live()&^3) // registers that were needed once are free from then on
 	}
 }
 
