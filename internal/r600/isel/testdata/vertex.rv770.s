@@ -1,0 +1,13 @@
+; rv770
+
+main:
+	; vertex, 2 GPRs, stack size 1
+   0	CALL_FS
+   1	ALU KC0[CB0:0-32]
+		x: MUL_IEEE T0.X, T1.Y, KC0[0].Y
+		y: MUL_IEEE * T0.Y, T1.X, KC0[0].X
+   2	TEX
+		TEX_SAMPLE_L T0.WZYX, T0.XY00 RID:16 SID:0 CT:NNNN
+   3	EXPORT_DONE POS 60, T1.ZYX1
+   4	EXPORT_DONE PARAM 0, T0.WZYX END
+   5	NOP
