@@ -59,10 +59,10 @@ func (m *mixer) operand(t string) string {
 }
 
 func (m *mixer) as(v, from, to string) string {
-	switch {
-	case from == to:
+	switch from {
+	case to:
 		return v
-	case from == "i64":
+	case "i64":
 		return m.value("trunc i64 %s to %s", v, to)
 	}
 	return m.value("%s %s %s to i64", m.one("zext", "sext"), from, v)

@@ -16,8 +16,16 @@ func (s *Selector) frameDword(at uint32) vir.Operand {
 
 func indexed(channel int) vir.Operand { return vir.Operand{Where: vir.Indexed, N: uint32(channel)} }
 
+func (s *Selector) checkFrameAccess(at vir.Operand) {
+	s.f.FrameSize = max(s.f.FrameSize, 4) // even a wild pointer must lead to a register
+	// Drivers work around errata of AR on those chips, which nothing here does.
+	if at.Where != vir.Literal && s.Set.Family() < isa.Evergreen {
+		s.refuse("before Evergreen, a private array this large can have only constant indices")
+	}
+}
+
 func (s *Selector) readFrame(words []vir.Operand, at vir.Operand, alignLog2 uint8) {
-	s.f.FrameSize = max(s.f.FrameSize, 4)
+	s.checkFrameAccess(at)
 	read := vir.Inst{Op: isa.Mov, Reads: vir.Frame}
 	if at.Where == vir.Literal {
 		for i := range words {
@@ -37,7 +45,7 @@ func (s *Selector) readFrame(words []vir.Operand, at vir.Operand, alignLog2 uint
 }
 
 func (s *Selector) writeFrame(at vir.Operand, data []vir.Operand, a ssa.Access) {
-	s.f.FrameSize = max(s.f.FrameSize, 4)
+	s.checkFrameAccess(at)
 	if a.Bytes < 4 {
 		var old [1]vir.Operand
 		s.readFrame(old[:], at, a.AlignLog2)
