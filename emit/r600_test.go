@@ -251,6 +251,55 @@ define amdgpu_kernel void @k(ptr addrspace(1) %first, ptr addrspace(1) %written,
 	}
 }
 
+func laneBits(xs ...float32) (words []uint32) {
+	for _, x := range xs {
+		words = append(words, math.Float32bits(x))
+	}
+	return words
+}
+
+func floatBuffer(skip int, xs ...float32) []byte {
+	data := make([]byte, skip)
+	for _, w := range laneBits(xs...) {
+		data = append(data, byte(w), byte(w>>8), byte(w>>16), byte(w>>24))
+	}
+	return data
+}
+
+func TestR600Texture(t *testing.T) {
+	const text = `
+define amdgpu_vs void @k(<4 x float> inreg %in) {
+  %at = shufflevector <4 x float> %in, <4 x float> zeroinitializer, <4 x i32> <i32 1, i32 4, i32 4, i32 4>
+  %texel = call <4 x float> @llvm.r600.txl(<4 x float> %at, i32 0, i32 0, i32 0, i32 0, i32 0, i32 1, i32 1, i32 1, i32 1)
+  %both = shufflevector <4 x float> %in, <4 x float> %texel, <4 x i32> <i32 0, i32 4, i32 poison, i32 poison>
+  call void @llvm.r600.store.stream.output(<4 x float> %both, i32 8, i32 1, i32 3)
+  call void @llvm.r600.store.swizzle(<4 x float> %both, i32 60, i32 1)
+  ret void
+}`
+	for _, chip := range []string{"rv770", "redwood", "cayman"} {
+		device, err := sim.Load(r600(chip).compile(t, text).Bytes())
+		if err != nil {
+			t.Fatal(err)
+		}
+		image, err := device.Upload(floatBuffer(0, 10, 20, 30, 40)).ImageResource(sim.Image{Size: sim.Dim{4}, Format: "32_FLOAT"})
+		if err != nil {
+			t.Fatal(err)
+		}
+		result, err := device.RunShader(context.Background(), "k", sim.Wave{
+			Lanes: 0b11, VGPRs: [][]uint32{laneBits(5, 6), laneBits(0.9, 0.3)},
+			Textures: [][8]uint32{image}, Samplers: [][4]uint32{device.SamplerResource(sim.Sampler{})},
+		})
+		if err != nil || len(result.Exports) != 2 || result.Exports[0].Offset != 8 {
+			t.Fatalf("%s: %+v, %v", chip, result, err)
+		}
+		for _, export := range result.Exports {
+			if c := export.Channels; !slices.Equal(c[0].Values[:2], laneBits(5, 6)) || !slices.Equal(c[1].Values[:2], laneBits(40, 20)) {
+				t.Errorf("%s: %+v", chip, export)
+			}
+		}
+	}
+}
+
 func TestR600Shaders(t *testing.T) {
 	const text = `
 define amdgpu_ps void @k(<4 x float> inreg %in) {
@@ -273,22 +322,9 @@ define amdgpu_ps void @k(<4 x float> inreg %in) {
   call void @llvm.r600.store.swizzle(<4 x float> %c, i32 0, i32 0)
   ret void
 }`
-	lanes := func(xs ...float32) (words []uint32) {
-		for _, x := range xs {
-			words = append(words, math.Float32bits(x))
-		}
-		return words
-	}
-	buffer := func(skip int, xs ...float32) []byte {
-		data := make([]byte, skip)
-		for _, w := range lanes(xs...) {
-			data = append(data, byte(w), byte(w>>8), byte(w>>16), byte(w>>24))
-		}
-		return data
-	}
 	wave := sim.Wave{
-		Lanes: 0b111, VGPRs: [][]uint32{lanes(1, 2, 3), lanes(0, 9, 0), lanes(0, 0, 0), lanes(0, 0, 0)},
-		Constants: [][]byte{buffer(16*40, 1, 10, 100, 1000), buffer(0, 1, 2, 3, 4, 5, 6, 7, 8)},
+		Lanes: 0b111, VGPRs: [][]uint32{laneBits(1, 2, 3), laneBits(0, 9, 0), laneBits(0, 0, 0), laneBits(0, 0, 0)},
+		Constants: [][]byte{floatBuffer(16*40, 1, 10, 100, 1000), floatBuffer(0, 1, 2, 3, 4, 5, 6, 7, 8)},
 	}
 	want := [][4]float64{{4321, 2, math.Sin(1), 1}, {8765, 18, math.Sin(2), 1}}
 	for _, chip := range []string{"r600", "rv770", "redwood", "cayman"} {
