@@ -54,6 +54,10 @@ type Kernel struct {
 	CodeSize     int // bytes
 	Occupancy    int // waves that a SIMD holds at a time, in workgroups of MaxGroupSize
 
+	// MemoryBound says that most instructions access memory, and WaveLimited that the accesses are so scattered that a
+	// runtime may do better with fewer waves. Neither is stored in the object.
+	MemoryBound, WaveLimited bool
+
 	WaveSize int
 	WGPMode  bool // a workgroup may spread over both CUs of a workgroup processor
 	Float    FloatMode

@@ -218,3 +218,20 @@ func TestAttributesBoundRegisters(t *testing.T) {
 		}
 	}
 }
+
+func TestPerformanceHints(t *testing.T) {
+	const load = "  %%x%d = load volatile i32, ptr addrspace(1) %%p\n"
+	for _, test := range []struct {
+		body                     string
+		memoryBound, waveLimited bool
+	}{
+		{"  %a = mul i32 %n, %n\n  %b = mul i32 %a, %a\n  store i32 %b, ptr addrspace(1) %p\n", false, false},
+		{fmt.Sprintf(strings.Repeat(load, 6), 1, 2, 3, 4, 5, 6), true, true},
+		{"  %q = load ptr addrspace(1), ptr addrspace(1) %p\n  %a = mul i32 %n, %n\n  %b = mul i32 %a, %a\n  store i32 %b, ptr addrspace(1) %q\n", false, true},
+	} {
+		k := build{chip: "gfx900"}.compile(t, "define amdgpu_kernel void @k(ptr addrspace(1) %p, i32 %n) {\n"+test.body+"  ret void\n}").Kernel("k")
+		if k.MemoryBound != test.memoryBound || k.WaveLimited != test.waveLimited {
+			t.Errorf("memory-bound %t and wave-limited %t, want %t and %t for\n%s", k.MemoryBound, k.WaveLimited, test.memoryBound, test.waveLimited, test.body)
+		}
+	}
+}

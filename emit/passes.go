@@ -151,7 +151,17 @@ func (w *workspace) pickFields() error {
 }
 
 func (w *workspace) schedule() error {
-	w.scheduler.Run(&w.selector.Out, w.selection.Chip, sched.Limits{SGPRs: w.limits.SGPRs, VGPRs: w.limits.VGPRs, Waves: w.limits.Waves})
+	w.mix = w.scheduler.Measure(w.legal.Body)
+	for _, sym := range w.plan.Callees {
+		if callee := w.unit.function(sym); callee != nil && !w.plan.Recursive {
+			callee.done.Wait()
+			w.mix.Add(callee.mix)
+		}
+	}
+	if w.kernel != nil {
+		w.kernel.MemoryBound, w.kernel.WaveLimited = w.mix.MemoryBound(), w.mix.WaveLimited()
+	}
+	w.scheduler.Run(&w.selector.Out, w.selection.Chip, sched.Limits{SGPRs: w.limits.SGPRs, VGPRs: w.limits.VGPRs, Waves: w.limits.Waves, Mix: w.mix})
 	return nil
 }
 

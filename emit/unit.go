@@ -12,6 +12,7 @@ import (
 	"github.com/wavec/wavec/codeobj"
 	"github.com/wavec/wavec/internal/chip"
 	"github.com/wavec/wavec/internal/gcn/isel"
+	"github.com/wavec/wavec/internal/gcn/sched"
 	"github.com/wavec/wavec/internal/legal"
 	"github.com/wavec/wavec/internal/mir"
 	"github.com/wavec/wavec/internal/opt"
@@ -49,6 +50,7 @@ type function struct {
 	code       []byte
 	relocs     []codeobj.Reloc // whose Symbol is still an ssa.Symbol, or a word of the scratch descriptor
 	lines      []codeobj.LineRow
+	mix        sched.Mix
 	usage      usage
 	config     abi.Config // on R600
 	hidden     bool

@@ -25,11 +25,13 @@ type kernelStats struct {
 	WaveSize     int    `json:"wave_size"`
 	Occupancy    int    `json:"occupancy"`
 	Limit        string `json:"occupancy_limited_by"`
+	MemoryBound  bool   `json:"memory_bound"`
+	WaveLimited  bool   `json:"wave_limited"`
 }
 
 func statsOf(target *amdgpu.Target, k *abi.Kernel) kernelStats {
 	return kernelStats{k.Name, k.CodeSize, k.SGPRs, k.VGPRs, k.AGPRs, k.SGPRSpills, k.VGPRSpills, k.LDS, k.Scratch,
-		k.DynamicStack, k.KernargSize, k.WaveSize, k.Occupancy, limit(target, k)}
+		k.DynamicStack, k.KernargSize, k.WaveSize, k.Occupancy, limit(target, k), k.MemoryBound, k.WaveLimited}
 }
 
 // limit names what keeps a kernel's occupancy from being higher.

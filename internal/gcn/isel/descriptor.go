@@ -27,7 +27,7 @@ func (s *Selector) withScalars(first, second ssa.Value, body func(first, second 
 		case len(s.parts(v)) == 1 && s.word(v).IsConst():
 			operands[i] = s.word(v)
 		default:
-			operands[i] = s.tuple(s.parts(v), mir.SGPR)
+			operands[i] = s.inSGPRs(s.whole(v))
 		}
 	}
 	if key == nil {

@@ -13,6 +13,7 @@ type values struct {
 	locs   []location    // by Value
 	dwords []mir.Operand // each one register, a constant, or undefined
 	copies [64]cachedCopy
+	tuples [8]cachedCopy // from a Value
 
 	evenRegs   regBits      // those that start an aligned pair
 	pairedWith [4]ssa.Value // the instructions just ahead that have been selected with an earlier one
@@ -44,6 +45,7 @@ var (
 func (s *Selector) resetValues() {
 	s.locs, s.dwords = scratch.Zeroed(s.locs, len(s.f.Insts)), s.dwords[:0]
 	clear(s.copies[:])
+	clear(s.tuples[:])
 	s.hoisted = s.hoisted[:0]
 	clear(s.pairedWith[:])
 	s.evenRegs = s.evenRegs[:0]
@@ -92,7 +94,13 @@ func (s *Selector) whole(v ssa.Value) mir.Operand {
 	case 2:
 		return s.pair(defined(p[0]), defined(p[1]))
 	}
-	return s.tuple(p, s.classOf(p))
+	// A descriptor that is put together from constants serves many instructions.
+	slot := &s.tuples[v%ssa.Value(len(s.tuples))]
+	if key := mir.Imm(uint32(v)); slot.from != key || !s.reusable(slot) {
+		*slot = cachedCopy{from: key, to: s.tuple(p, s.classOf(p))}
+	}
+	slot.at = uint32(len(s.Out.Insts))
+	return slot.to
 }
 
 // materialise makes a value that has no place of its own in the code.

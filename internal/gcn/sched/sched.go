@@ -20,6 +20,7 @@ const (
 	window       = 64 // instructions that are searched for loads
 	longestSlice = 12 // instructions that may move with one load
 	mostInFlight = 24 // vector registers that may be added to the function's peak
+	fewestWaves  = 4  // below which occupancy is never given up
 	slack        = 2  // registers that are left for the allocator to align tuples
 )
 
@@ -27,6 +28,7 @@ const (
 type Limits struct {
 	SGPRs, VGPRs int
 	Waves        int // the occupancy beyond which saving registers gains nothing
+	Mix          Mix
 }
 
 // memories is a set of memories that may overlap.
@@ -54,6 +56,7 @@ type Pass struct {
 	loops     []loop
 	demand    []demand // by instruction
 	budget    demand
+	loaded    []bool // by ssa.Value: it comes from global memory
 
 	insts []state
 	order []mir.Inst
@@ -70,6 +73,10 @@ func (p *Pass) Run(f *mir.Func, c *chip.GCN, limits Limits) {
 	}
 	peak := p.measure()
 	waves := min(limits.Waves, max(1, c.WavesForVGPRs(int(peak[1])+slack)))
+	// With no register to spare no load can move. Code that waits on memory gives up a wave for some.
+	if spare := c.MaxVGPRs(waves) - slack - int(peak[1]); spare <= 0 && waves > fewestWaves && (limits.Mix.MemoryBound() || limits.Mix.WaveLimited()) {
+		waves--
+	}
 	p.budget[0] = int32(min(limits.SGPRs, c.MaxSGPRs(waves, c.ExtraSGPRs(true, false))) - 4*slack)
 	p.budget[1] = min(int32(min(limits.VGPRs, c.MaxVGPRs(waves), chip.MaxArchVGPRs)-slack), peak[1]+mostInFlight)
 
