@@ -95,6 +95,10 @@ func (t *table) kernel(target *amdgpu.Target, k *abi.Kernel) {
 		group = fmt.Sprintf("exactly %d,%d,%d", size[0], size[1], size[2])
 	}
 	t.printf("\nkernel %s\n  code\t%d bytes\n", printable(k.Name), k.CodeSize)
+	if _, r600 := target.Subtarget().(*amdgpu.R600Subtarget); r600 {
+		t.printf("  registers\t%d GPRs\n  LDS\t%d bytes\n  workgroup\t%s\n", k.VGPRs, k.LDS, group)
+		return
+	}
 	t.printf("  registers\t%d SGPRs, %d VGPRs, %d AGPRs\n", k.SGPRs, k.VGPRs, k.AGPRs)
 	t.printf("  spills\t%d SGPRs, %d VGPRs\n", k.SGPRSpills, k.VGPRSpills)
 	t.printf("  LDS\t%d bytes\n  scratch\t%d bytes%s\n", k.LDS, k.Scratch, stack)

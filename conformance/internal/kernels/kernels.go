@@ -8,6 +8,7 @@ import (
 	"encoding/binary"
 	"maps"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 
 	"github.com/wavec/wavec/conformance/internal/suite"
@@ -36,6 +37,14 @@ var launches = map[string]func(random) suite.Case{
 	"csv_fields": csvFields,
 }
 
+// miscompiledForR600 says why LLVM's code for some kernels fails on those chips.
+var miscompiledForR600 = map[string]string{
+	"histogram":   suite.R600AtomicAddress,
+	"relax_edges": suite.R600AtomicAddress,
+	"raycast":     "LLVM takes the first dword of a byref argument for its address",
+	"csv_fields":  "LLVM leaves the irreducible cycle after one turn, on a constant condition",
+}
+
 // Programs returns the kernels, in order of name. The inputs are the same on every call.
 func Programs() ([]suite.Program, error) { return load(launches) }
 
@@ -52,6 +61,9 @@ func load(launches map[string]func(random) suite.Case) (programs []suite.Program
 		}
 		c := launches[name](random{rand.New(rand.NewPCG(1, 2))})
 		c.Name, c.Kernel = name, name
+		if cause, ok := miscompiledForR600[name]; ok {
+			c.Exception = &suite.Exception{Chips: regexp.MustCompile("^(cypress|cayman)$"), Cause: cause, Miscompiled: true}
+		}
 		programs = append(programs, suite.Program{Name: name, Source: source, Cases: []suite.Case{c}})
 	}
 	return programs, nil

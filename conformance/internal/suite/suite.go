@@ -78,6 +78,9 @@ type Exception struct {
 	Miscompiled bool
 }
 
+// R600AtomicAddress is the cause for which LLVM's global atomics fail on R600.
+const R600AtomicAddress = "LLVM gives an atomic operation a byte address, where the RAT counts dwords"
+
 // Excused reports whether the case is known to fail with LLVM's object on a chip.
 func (c *Case) Excused(chip llvm.Chip) bool {
 	return c.Exception != nil && c.Exception.Chips.MatchString(chip.String())
