@@ -91,7 +91,11 @@ func compare(t *testing.T, object []byte, text string) {
 func decodedOps(p *isa.Program) (ops []string) {
 	for _, b := range p.Bundles {
 		for _, in := range b.Slots {
-			if in.Op != 0 {
+			switch in.Op {
+			case 0:
+			case isa.LDSCmpXchgRet: // llc gives it the name of the one that returns nothing
+				ops = append(ops, isa.LDSCmpStore.String())
+			default:
 				ops = append(ops, in.Op.String())
 			}
 		}
@@ -108,6 +112,8 @@ func listedOps(text string) (ops []string) {
 		case "ALU": // the heading of the next clause
 		case "MULHI":
 			ops = append(ops, "MULHI_UINT")
+		case "LDS_WRXCHG": // an exchange that returns nothing
+			ops = append(ops, "LDS_WRITE")
 		default:
 			ops = append(ops, name)
 		}
