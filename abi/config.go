@@ -61,6 +61,11 @@ func FunctionConfig() Config {
 	return Config{{ComputeRsrc1, 0}, {ComputeRsrc2, 0}, {ComputeTmpRingSize, 0}, {SpilledSGPRs, 0}, {SpilledVGPRs, 0}}
 }
 
+// ShaderFunctionConfig is FunctionConfig for a function of the convention amdgpu_gfx.
+func ShaderFunctionConfig() Config {
+	return Config{{ComputeRsrc1, 0}, {SPITmpRingSize, 0}, {SpilledSGPRs, 0}, {SpilledVGPRs, 0}}
+}
+
 // Config returns the block of a kernel that Fit has completed for st.
 func (k *Kernel) Config(st *amdgpu.GCNSubtarget) (Config, error) {
 	d, err := k.Descriptor(st)

@@ -63,9 +63,18 @@ func (b *Builder) Declare(name string, binding elf.SymBind, visibility elf.SymVi
 // DefineFunction appends a callable function's code to Text. The relocations' offsets count from the start of code, and
 // their Section is ignored.
 func (b *Builder) DefineFunction(id SymbolID, code []byte, relocs []Reloc) {
+	b.defineCallable(id, code, relocs, abi.FunctionConfig)
+}
+
+// DefineShaderFunction is DefineFunction for the convention amdgpu_gfx.
+func (b *Builder) DefineShaderFunction(id SymbolID, code []byte, relocs []Reloc) {
+	b.defineCallable(id, code, relocs, abi.ShaderFunctionConfig)
+}
+
+func (b *Builder) defineCallable(id SymbolID, code []byte, relocs []Reloc, config func() abi.Config) {
 	b.define(id, elf.STT_FUNC, Text, functionAlign, code, relocs)
 	if b.Target.OS() != amdgpu.AMDHSA {
-		b.addConfig(abi.FunctionConfig())
+		b.addConfig(config())
 	}
 }
 

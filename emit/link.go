@@ -112,6 +112,10 @@ func (l *linker) defineFunction(f *function) error {
 		completeShader(f)
 		return l.out.DefineShader(id, f.code, f.relocs, f.shader, (*amdgpu.GCNSubtarget)(f.selection.Chip))
 	}
+	if f.global.Func.Conv == ssa.Gfx {
+		l.out.DefineShaderFunction(id, f.code, f.relocs)
+		return nil
+	}
 	if f.kernel == nil {
 		l.out.DefineFunction(id, f.code, f.relocs)
 		return nil

@@ -141,6 +141,26 @@ func TestProgramsListScratchRelocations(t *testing.T) {
 	}
 }
 
+func TestDeadCodeEnablesNoPixelInput(t *testing.T) {
+	obj, err := emitFor(t, "amdgcn--", "fiji", emit.Options{NoOptimize: true}, `define amdgpu_ps float @main(float %a, float %b) {
+  %dead = fadd float %a, 1.0
+  %deadToo = fmul float %dead, %b
+  ret float %b
+}
+define amdgpu_gfx void @f() { ret void }`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if s := obj.Shader("main"); s.PSInputEna != 2 || s.PSInputAddr != 2 {
+		t.Errorf("ENA is %#x and ADDR %#x", s.PSInputEna, s.PSInputAddr)
+	}
+	for _, p := range obj.Programs() {
+		if p.Name == "f" && !slices.Equal(p.Config, abi.ShaderFunctionConfig()) {
+			t.Errorf("the function's block is %x", p.Config)
+		}
+	}
+}
+
 func TestWhatTheUnknownOSLacks(t *testing.T) {
 	const text = `define amdgpu_kernel void @k(ptr addrspace(1) %out) {
   %p = call ptr addrspace(4) @llvm.amdgcn.dispatch.ptr()

@@ -53,13 +53,7 @@ func (u *unit) placePixelInputs(f *function) error {
 		}
 		s.PSInputAddr = uint32(addr)
 	}
-	used := make([]bool, len(source.Params))
-	for _, v := range source.Operands {
-		if in := &source.Insts[v]; in.Op == ssa.Param {
-			used[in.Aux] = true
-		}
-	}
-	input := 0
+	used, input := usedParams(source), 0
 	for i, p := range source.Params {
 		if p.Flags&ssa.InReg == 0 && input < numInputs {
 			if used[i] {
@@ -75,6 +69,29 @@ func (u *unit) placePixelInputs(f *function) error {
 		s.PSInputEna, s.PSInputAddr, f.shaderInputs.FirstVGPR = s.PSInputEna|1, s.PSInputAddr|1, 2
 	}
 	return nil
+}
+
+// usedParams finds the parameters on which some effect or result depends. As in LLVM, dead code uses none.
+func usedParams(f *ssa.Func) []bool {
+	used, live := make([]bool, len(f.Params)), make([]bool, len(f.Insts))
+	var work []ssa.Value
+	for v := range f.Insts {
+		if live[v] = f.Insts[v].Op.Is(ssa.Reads | ssa.Writes | ssa.Terminates); live[v] {
+			work = append(work, ssa.Value(v))
+		}
+	}
+	for len(work) > 0 {
+		v := work[len(work)-1]
+		if work = work[:len(work)-1]; f.Insts[v].Op == ssa.Param {
+			used[f.Insts[v].Aux] = true
+		}
+		for _, arg := range f.Args(v) {
+			if !live[arg] {
+				live[arg], work = true, append(work, arg)
+			}
+		}
+	}
+	return used
 }
 
 // completeShader finishes a shader's description with what its code takes.

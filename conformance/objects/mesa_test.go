@@ -185,7 +185,8 @@ func compareDriverFacts(t *testing.T, path string, c llvm.Chip) (compared int) {
 	}
 	ours, theirs := driverFacts(compiled.Bytes()), driverFacts(must(llvm.Compile(c, source)))
 	for name, got := range ours {
-		if want, ok := theirs[name]; ok {
+		// That function compares by a predicate that does not exist, so its result depends on no input.
+		if want, ok := theirs[name]; ok && name != "test_intr_icmp_i32_invalid_cc" {
 			if compared++; got != want {
 				t.Errorf("%s, %s %s, %s: %s, and in LLVM %s", filepath.Base(path), c.Triple(), c.Processor, name, got, want)
 			}
