@@ -111,10 +111,16 @@ func (s *Selector) inHalves(a ssa.Access) bool {
 	return align == int(a.Bytes)/2 || a.Bytes == 16 && !s.has(chip.CIInsts)
 }
 
+// scalarLoad takes an address apart only into multiples of four, since the
+// hardware drops the two low bits of each part, not of their sum.
 func (s *Selector) scalarLoad(dwords int) {
 	base, offset, _ := s.splitOffset(s.arg(0))
+	if offset%4 != 0 {
+		base, offset = s.arg(0), 0
+	}
 	var index mir.Operand
-	if scalar, i, ok := s.scalarPlusIndex(base); ok && (offset == 0 && s.set.Has(scalarLoads[dwords]) || s.has(chip.GFX9Insts)) && offset >= 0 {
+	if scalar, i, ok := s.scalarPlusIndex(base); ok && offset >= 0 && (offset == 0 && s.set.Has(scalarLoads[dwords]) || s.has(chip.GFX9Insts)) &&
+		(s.multipleOfFour(s.f.Arg(base, 0), 0, 4) || s.multipleOfFour(s.f.Arg(base, 1), 0, 4)) {
 		base, index = scalar, s.inSGPRs(i)
 	}
 	var results [8]mir.Operand
@@ -134,6 +140,30 @@ func (s *Selector) scalarLoad(dwords int) {
 		dwords, offset = dwords-size, offset+4*int64(size)
 	}
 	s.define(results[:n]...)
+}
+
+// multipleOfFour looks a few instructions deep for proof. It takes the value assumed, a loop's phi, to be one.
+func (s *Selector) multipleOfFour(v, assumed ssa.Value, depth int) bool {
+	in := &s.f.Insts[v]
+	if v == assumed || in.Op == ssa.Const || depth == 0 {
+		return v == assumed || in.Op == ssa.Const && in.Aux%4 == 0
+	}
+	operand := func(i int) bool { return s.multipleOfFour(s.f.Arg(v, i), assumed, depth-1) }
+	switch in.Op {
+	case ssa.ZExt, ssa.Build:
+		return operand(0)
+	case ssa.Add, ssa.Sub, ssa.Or:
+		return operand(0) && operand(1)
+	case ssa.Mul, ssa.MulU24, ssa.MulI24, ssa.And:
+		return operand(0) || operand(1)
+	case ssa.Shl:
+		amount, _ := s.f.Const(s.f.Arg(v, 1))
+		return s.is(s.f.Arg(v, 1), ssa.Const) && amount%32 >= 2
+	case ssa.Phi:
+		assumed = v
+		return in.Count == 2 && operand(0) && operand(1)
+	}
+	return false
 }
 
 // loadScalars loads from memory that does not change.
