@@ -35,6 +35,9 @@ func (k *Kernel) bindScalarMemory(in *isa.Inst) action {
 		var at place
 		have := size // the bytes that are in range; the others read as zero
 		if space == "s_" {
+			// The hardware drops the low bits of each part of the address, not of their sum.
+			w.needAligned(0, offset, min(size, 4))
+			w.needAligned(0, uint64(in.Imm), min(size, 4))
 			at = w.scalarPlace(w.defined(in.Src[0], "base address")+offset, size)
 		} else if r := w.resource(in.Src[0]); offset < r.records*max(r.stride, 1) {
 			have = int(min(uint64(size), r.records*max(r.stride, 1)-offset))
