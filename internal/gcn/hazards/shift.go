@@ -9,11 +9,15 @@ import (
 // allocationBlock is how many VGPRs gfx90a allocates at a time.
 const allocationBlock = 8
 
-// Prepare makes the changes that must come before the waits, as they touch other registers.
-//
+// Prepare makes the changes that must come before the waits, as they alter which registers are touched.
+func (h *Pass) Prepare(p *code.Program, c *chip.GCN) {
+	trimImageData(p, c)
+	h.moveShiftAmounts(p, c)
+}
+
 // On gfx90a a 64-bit shift goes wrong if its amount is in the wave's last VGPR.
 // Such a shift borrows a pair of low registers, by exchanges before and after it.
-func (h *Pass) Prepare(p *code.Program, c *chip.GCN) {
+func (h *Pass) moveShiftAmounts(p *code.Program, c *chip.GCN) {
 	if !c.Has(chip.GFX90AInsts) || c.Has(chip.GFX940Insts) {
 		return
 	}

@@ -51,11 +51,23 @@ func (s *Selector) image(in *ssa.Inst, image ssa.Image) {
 		s.imageAtomic(&a, at.NumData)
 	case at.NumData > 0:
 		data := resized(s.components(s.arg(0), t), s.set.OperandSize(&a.Inst, isa.Src1))
+		data = resized(data, len(data)+s.miscounted(&a, isa.Src1, chip.ImageStoreD16Bug))
 		s.drainScalarLoads()
 		s.issueImage(&a, 0, data)
 	default:
 		s.imageLoad(&a, in, t)
 	}
+}
+
+// miscounted returns how many VGPRs must follow packed 16-bit data on a chip with the bug, which counts a register
+// for each component. Once they are allocated, hazards.Prepare takes them off the operand.
+func (s *Selector) miscounted(a *imageAccess, slot int, bug chip.Feature) int {
+	if !s.has(bug) {
+		return 0
+	}
+	unpacked := a.Inst
+	unpacked.Flags &^= isa.D16
+	return s.set.OperandSize(&unpacked, slot) - s.set.OperandSize(&a.Inst, slot)
 }
 
 // imageAddress chooses the instruction and lays out its addresses. Those of 16 bits go two to a dword:
@@ -175,11 +187,15 @@ func (s *Selector) imageLoad(a *imageAccess, in *ssa.Inst, t ssa.Type) {
 	}
 	a.Control = a.Control.With(isa.DMask, max(dmask, 1))
 	size := s.set.OperandSize(&a.Inst, isa.Dst0) + b2i(a.Flags&(isa.TFE|isa.LWE) == isa.LWE)
+	reserved := size
+	if a.Op.Info().Has(isa.Gather) {
+		reserved += s.miscounted(a, isa.Dst0, chip.ImageGather4D16Bug)
+	}
 	var zeros []mir.Operand
 	if hasStatus {
-		zeros = slices.Repeat([]mir.Operand{zero}, size)
+		zeros = slices.Repeat([]mir.Operand{zero}, reserved)
 	}
-	result := s.issueImage(a, size, zeros)
+	result := s.issueImage(a, reserved, zeros)
 	if s.err != nil {
 		return
 	}
