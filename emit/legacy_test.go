@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/wavec/wavec/sim"
 )
 
 // sameCode checks that two modules give the same text: code, register counts and settings.
@@ -29,34 +31,60 @@ func TestOldAddressSpaces(t *testing.T) {
 			}`, layout, conv, private, constant, flat)
 	}
 	modern := kernel("e-p:64:64-p2:32:32-p4:64:64-A5", "amdgpu_kernel", 5, 4, 0)
-	sameCode(t, "", kernel("e-p:32:32-p2:64:64-p4:64:64", "", 0, 2, 4), modern)
-	sameCode(t, "", kernel("e-p:64:64-p2:64:64-p4:32:32-A5", "amdgpu_kernel", 5, 2, 0), modern)
+	for _, text := range []string{
+		kernel("e-p:32:32-p2:64:64-p4:64:64", "", 0, 2, 4), kernel("e-p:64:64-p2:64:64-p4:32:32-A5", "amdgpu_kernel", 5, 2, 0), modern,
+	} {
+		sameCode(t, "", text, modern)
+		got := []uint32{0}
+		if launch(t, build{chip: "fiji"}.compile(t, text), 1, 1, sim.Slice([]uint32{42}), sim.Slice(got)); got[0] != 42 {
+			t.Errorf("copied %d, want 42:\n%s", got[0], text)
+		}
+	}
+}
+
+// bothStoreOne checks that two kernels or shaders have the same code, and that each stores 1 through its argument.
+func bothStoreOne(t *testing.T, triple, old, modern string) {
+	t.Helper()
+	sameCode(t, triple, old, modern)
+	for _, text := range []string{old, modern} {
+		b, got := build{chip: "fiji", triple: triple}, []uint32{0}
+		if strings.Contains(modern, "amdgpu_kernel") {
+			launch(t, b.compile(t, text), 1, 1, sim.Slice(got))
+		} else {
+			_, got = b.loadShader(t, text).run(t, 1, 0)
+		}
+		if got[0] != 1 {
+			t.Errorf("stored %d:\n%s", got[0], text)
+		}
+	}
 }
 
 func TestOldAttributes(t *testing.T) {
 	const body = "{ store volatile i32 1, ptr addrspace(1) %p\nret void }"
 	for old, modern := range map[string]string{
-		`void @f(ptr addrspace(1) byval(i32) %p) "ShaderType"="0"`: "amdgpu_ps void @f(ptr addrspace(1) inreg %p)",
-		`void @f(ptr addrspace(1) inreg %p) "ShaderType"="1"`:      "amdgpu_vs void @f(ptr addrspace(1) inreg %p)",
-		`void @f(ptr addrspace(1) inreg %p) "ShaderType"="2"`:      "amdgpu_gs void @f(ptr addrspace(1) inreg %p)",
-		`void @f(ptr addrspace(1) inreg %p) "ShaderType"="3"`:      "amdgpu_cs void @f(ptr addrspace(1) inreg %p)",
-		`void @f(ptr addrspace(1) %p) "ShaderType"="3"`:            "amdgpu_kernel void @f(ptr addrspace(1) %p)",
+		`void @k(ptr addrspace(1) byval(i32) %p) "ShaderType"="0"`: "amdgpu_ps void @k(ptr addrspace(1) inreg %p)",
+		`void @k(ptr addrspace(1) inreg %p) "ShaderType"="1"`:      "amdgpu_vs void @k(ptr addrspace(1) inreg %p)",
+		`void @k(ptr addrspace(1) inreg %p) "ShaderType"="2"`:      "amdgpu_gs void @k(ptr addrspace(1) inreg %p)",
+		`void @k(ptr addrspace(1) inreg %p) "ShaderType"="3"`:      "amdgpu_cs void @k(ptr addrspace(1) inreg %p)",
+		`void @k(ptr addrspace(1) %p) "ShaderType"="3"`:            "amdgpu_kernel void @k(ptr addrspace(1) %p)",
 	} {
-		sameCode(t, "amdgcn--", "define "+old+body, "define "+modern+body)
+		bothStoreOne(t, noOS, "define "+old+body, "define "+modern+body)
 	}
 	for old, modern := range map[string]string{
 		`"amdgpu-max-work-group-size"="128"`:     `"amdgpu-flat-work-group-size"="1,128"`,
 		`"amdgpu-num-active-waves-per-eu"="4,5"`: `"amdgpu-waves-per-eu"="4,5"`,
+		`"amdgpu-work-item-id-y"`:                `"amdgpu-no-workitem-id-z"`,
 	} {
-		const head = "define amdgpu_kernel void @f(ptr addrspace(1) %p) "
-		sameCode(t, "", head+old+body, head+modern+body)
+		const head = "define amdgpu_kernel void @k(ptr addrspace(1) %p) "
+		bothStoreOne(t, "", head+old+body, head+modern+body)
 	}
 }
+
+const coordinates = "%i0 = extractelement <2 x i32> %ij, i32 0; %a = bitcast i32 %i0 to float; %i1 = extractelement <2 x i32> %ij, i32 1; %b = bitcast i32 %i1 to float; "
 
 // oldIntrinsics has, for each, the type of %r, and then the old and the modern code that give it. A stands for llvm.amdgcn.
 var oldIntrinsics = [][3]string{
 	{"i32", "call i32 @llvm.SI.tid()", "%a = call i32 @A.mbcnt.lo(i32 -1, i32 0); call i32 @A.mbcnt.hi(i32 -1, i32 %a)"},
-	{"void", "call void @llvm.AMDGPU.barrier.local()", "call void @A.s.barrier()"},
 	{
 		"void", "call void @llvm.SI.export(i32 7, i32 1, i32 0, i32 2, i32 0, float %x, float %y, float %x, float %y)",
 		"call void @A.exp.f32(i32 2, i32 7, float %x, float %y, float %x, float %y, i1 false, i1 true)",
@@ -79,14 +107,29 @@ var oldIntrinsics = [][3]string{
 	{"float", "call float @llvm.SI.fs.constant(i32 1, i32 3, i32 %s)", "call float @A.interp.mov(i32 2, i32 1, i32 3, i32 %s)"},
 	{"i32", "call i32 @llvm.SI.packf16(float %x, float %y)", "%a = call <2 x half> @A.cvt.pkrtz(float %x, float %y); bitcast <2 x half> %a to i32"},
 	{
-		"<4 x float>", "call <4 x float> @llvm.SI.image.sample.v2i32(<2 x i32> %ij, <8 x i32> %img, <4 x i32> %res, i32 15, i32 1, i32 0, i32 0, i32 0, i32 1, i32 0, i32 0)",
-		"%i0 = extractelement <2 x i32> %ij, i32 0; %a = bitcast i32 %i0 to float; %i1 = extractelement <2 x i32> %ij, i32 1; %b = bitcast i32 %i1 to float; " +
-			"call <4 x float> @A.image.sample.2d.v4f32.f32(i32 15, float %a, float %b, <8 x i32> %img, <4 x i32> %res, i1 true, i32 0, i32 2)",
+		"<4 x float>", "call <4 x float> @llvm.SI.image.sample.v2i32(<2 x i32> %ij, <8 x i32> %img, <4 x i32> %smp, i32 15, i32 1, i32 0, i32 0, i32 0, i32 1, i32 0, i32 0)",
+		coordinates +
+			"call <4 x float> @A.image.sample.2d.v4f32.f32(i32 15, float %a, float %b, <8 x i32> %img, <4 x i32> %smp, i1 true, i32 0, i32 2)",
 	},
 	{
-		"<4 x float>", "call <4 x float> @llvm.SI.image.load.v2i32(<2 x i32> %ij, <8 x i32> %img, i32 15, i32 0, i32 0, i32 1, i32 1, i32 0, i32 0, i32 0)",
-		"%a = extractelement <2 x i32> %ij, i32 0; %b = extractelement <2 x i32> %ij, i32 1; " +
+		"<4 x float>", "call <4 x float> @llvm.SI.image.load.v2i32(<2 x i32> %at, <8 x i32> %img, i32 15, i32 0, i32 0, i32 1, i32 1, i32 0, i32 0, i32 0)",
+		"%a = extractelement <2 x i32> %at, i32 0; %b = extractelement <2 x i32> %at, i32 1; " +
 			"call <4 x float> @A.image.load.1darray.v4f32.i32(i32 15, i32 %a, i32 %b, <8 x i32> %img, i32 0, i32 1)",
+	},
+	{
+		"<4 x float>", "call <4 x float> @llvm.SI.gather4.v2i32(<2 x i32> %ij, <8 x i32> %img, <4 x i32> %smp, i32 2, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0)",
+		coordinates + "call <4 x float> @A.image.gather4.2d.v4f32.f32(i32 2, float %a, float %b, <8 x i32> %img, <4 x i32> %smp, i1 false, i32 0, i32 0)",
+	},
+	{
+		"<4 x float>", "call <4 x float> @llvm.SI.getlod.v2i32(<2 x i32> %ij, <8 x i32> %img, <4 x i32> %smp, i32 15, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0)",
+		coordinates + "call <4 x float> @A.image.getlod.2d.v4f32.f32(i32 15, float %a, float %b, <8 x i32> %img, <4 x i32> %smp, i1 false, i32 0, i32 0)",
+	},
+	{
+		"<4 x float>", "%a = extractelement <2 x i32> %at, i32 0; %b = extractelement <2 x i32> %at, i32 1; " +
+			"%t = insertelement <4 x i32> undef, i32 %a, i32 0; %u = insertelement <4 x i32> %t, i32 %b, i32 1; %v = insertelement <4 x i32> %u, i32 1, i32 2; " +
+			"call <4 x float> @llvm.SI.image.load.mip.v4i32(<4 x i32> %v, <8 x i32> %img, i32 15, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0)",
+		"%a = extractelement <2 x i32> %at, i32 0; %b = extractelement <2 x i32> %at, i32 1; " +
+			"call <4 x float> @A.image.load.mip.2d.v4f32.i32(i32 15, i32 %a, i32 %b, i32 1, <8 x i32> %img, i32 0, i32 0)",
 	},
 	{
 		"<4 x float>", "call <4 x float> @llvm.SI.getresinfo.i32(i32 %i, <8 x i32> %img, i32 15, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0)",
@@ -113,11 +156,12 @@ var oldIntrinsics = [][3]string{
 		"call i32 @A.struct.buffer.atomic.add.i32(i32 %i, <4 x i32> %res, i32 %i, i32 4, i32 0, i32 2)",
 	},
 	{"void", "call void @llvm.SI.sendmsg(i32 34, i32 %s)", "call void @A.s.sendmsg(i32 34, i32 %s)"},
-	{"void", "call void @llvm.AMDGPU.kill(float %x)", "%a = fcmp oge float %x, 0.0; call void @A.kill(i1 %a)"},
+	{"i32", "call void @llvm.AMDGPU.kill(float %x); add i32 %i, 1", "%a = fcmp oge float %x, 0.0; call void @A.kill(i1 %a); add i32 %i, 1"},
 	{"void", "call void @llvm.AMDGPU.kilp()", "call void @A.kill(i1 false)"},
+	{"float", "call float @llvm.AMDGPU.clamp.f32(float %x, float 0.0, float 1.0)", "call float @A.fmed3.f32(float %x, float 0.0, float 1.0)"},
 	{"float", "call float @llvm.AMDIL.clamp.(float %x, float 0.0, float %y)", "call float @A.fmed3.f32(float %x, float 0.0, float %y)"},
-	{"i32", "call i32 @llvm.AMDGPU.bfe.u32(i32 %i, i32 %s, i32 3)", "call i32 @A.ubfe.i32(i32 %i, i32 %s, i32 3)"},
-	{"i32", "call i32 @llvm.AMDGPU.bfe.i32(i32 %i, i32 %s, i32 3)", "call i32 @A.sbfe.i32(i32 %i, i32 %s, i32 3)"},
+	{"i32", "call i32 @llvm.AMDGPU.bfe.u32(i32 -1234, i32 %i, i32 %s)", "call i32 @A.ubfe.i32(i32 -1234, i32 %i, i32 %s)"},
+	{"i32", "call i32 @llvm.AMDGPU.bfe.i32(i32 -1234, i32 %i, i32 %s)", "call i32 @A.sbfe.i32(i32 -1234, i32 %i, i32 %s)"},
 	{"i32", "call i32 @llvm.AMDGPU.flbit.i32(i32 %i)", "call i32 @A.sffbh.i32(i32 %i)"},
 	{"float", "call float @llvm.AMDGPU.rsq.f32(float %x)", "call float @A.rsq.f32(float %x)"},
 	{"float", "call float @llvm.AMDGPU.rsq.clamped.f32(float %x)", "call float @A.rsq.clamp.f32(float %x)"},
@@ -139,24 +183,17 @@ var oldIntrinsics = [][3]string{
 
 // oldInputs is like oldIntrinsics, for kernels.
 var oldInputs = [][3]string{
+	{"i32", "call void @llvm.AMDGPU.barrier.local(); add i32 %lx, 1", "call void @A.s.barrier(); add i32 %lx, 1"},
+	{"i32", "call void @llvm.AMDGPU.barrier.global(); add i32 %lx, 1", "call void @A.s.barrier(); add i32 %lx, 1"},
 	{"i32", "call i32 @llvm.r600.read.tidig.y()", "call i32 @A.workitem.id.y()"},
 	{"i32", "call i32 @llvm.r600.read.tgid.z()", "call i32 @A.workgroup.id.z()"},
 	{"i32", "call i32 @llvm.AMDGPU.read.workdim()", "%a = call ptr addrspace(4) @A.implicitarg.ptr(); load i32, ptr addrspace(4) %a, !invariant.load !{}"},
 }
 
 func TestOldIntrinsics(t *testing.T) {
-	const shader = "amdgpu_ps void @f(<8 x i32> inreg %img, <4 x i32> inreg %res, ptr addrspace(1) inreg %out, i32 inreg %s, <2 x i32> %ij, float %x, float %y, i32 %i)"
-	for head, rows := range map[string][][3]string{shader: oldIntrinsics, "amdgpu_kernel void @f(ptr addrspace(1) %out)": oldInputs} {
+	for head, rows := range map[string][][3]string{oldShader: oldIntrinsics, oldKernel: oldInputs} {
 		for _, row := range rows {
-			module := func(code string) string {
-				lines := strings.Split(strings.ReplaceAll(code, "@A.", "@llvm.amdgcn."), "; ")
-				if row[0] != "void" {
-					lines[len(lines)-1] = "%r = " + lines[len(lines)-1] + "\nstore " + row[0] + " %r, ptr addrspace(1) %out"
-				}
-				return "define " + head + " {\n" + strings.Join(lines, "\n") + "\nret void\n}"
-			}
-			_, name, _ := strings.Cut(row[1], "@")
-			t.Run(name[:strings.Index(name, "(")], func(t *testing.T) { sameCode(t, "amdgcn--", module(row[1]), module(row[2])) })
+			t.Run(rowName(row), func(t *testing.T) { sameCode(t, noOS, head+expand(row[0], row[1]), head+expand(row[0], row[2])) })
 		}
 	}
 }

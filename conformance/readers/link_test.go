@@ -51,8 +51,8 @@ func library(path string) *lower.Library {
 	return must(lower.ParseLibrary(path, must(os.ReadFile(path))))
 }
 
-func compileMath(t testing.TB, chip llvm.Chip, options emit.Options, libraries ...*lower.Library) []byte {
-	m, err := lower.Link(must(lower.Parse("math.ll", []byte(mathKernel))), libraries...)
+func compileLinked(t testing.TB, text string, chip llvm.Chip, options emit.Options, libraries ...*lower.Library) []byte {
+	m, err := lower.Link(must(lower.Parse("math.ll", []byte(text))), libraries...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -88,7 +88,7 @@ func TestDeviceLibraries(t *testing.T) {
 	ocml, ockl, c := library(deviceLibrary(t, "ocml")), library(deviceLibrary(t, "ockl")), mathCase()
 	for _, chip := range llvm.AllChips() {
 		for _, options := range []emit.Options{{}, {NoOptimize: true}} {
-			if _, err := c.Run(t.Context(), compileMath(t, chip, options, ocml, ockl)); err != nil {
+			if _, err := c.Run(t.Context(), compileLinked(t, mathKernel, chip, options, ocml, ockl)); err != nil {
 				t.Errorf("%v, NoOptimize %v: %v", chip, options.NoOptimize, err)
 			}
 		}
@@ -109,7 +109,7 @@ func BenchmarkLink(b *testing.B) {
 	ocml, ockl := deviceLibrary(b, "ocml"), deviceLibrary(b, "ockl")
 	b.Run("wavec", func(b *testing.B) {
 		for b.Loop() {
-			compileMath(b, gfx900, emit.Options{}, library(ocml), library(ockl))
+			compileLinked(b, mathKernel, gfx900, emit.Options{}, library(ocml), library(ockl))
 		}
 	})
 	b.Run("llvm", func(b *testing.B) {
