@@ -120,7 +120,13 @@ func (w *workspace) optimise() error {
 	if w.storesIDs() {
 		target.Caps.FrameStart = abi.DebuggerScratch
 	}
-	return w.runOptimiser(target)
+	if w.kernel == nil {
+		return w.runOptimiser(target)
+	}
+	target.SpareLDS = w.unit.spareLDS(w.function)
+	err := w.runOptimiser(target)
+	w.kernel.LDS = int(w.optimiser.LDSSize())
+	return err
 }
 
 func (w *workspace) runOptimiser(target opt.Target) (err error) {

@@ -8,6 +8,7 @@ import (
 	"github.com/wavec/wavec/amdgpu"
 	"github.com/wavec/wavec/internal/chip"
 	"github.com/wavec/wavec/internal/gcn/isel"
+	"github.com/wavec/wavec/internal/opt"
 	"github.com/wavec/wavec/internal/ssa"
 	"github.com/wavec/wavec/internal/ssa/layout"
 	"github.com/wavec/wavec/regalloc"
@@ -119,6 +120,25 @@ func (u *unit) limitRegisters(f *function, groupSize int) error {
 		f.limits.VGPRs = min(f.limits.VGPRs, n)
 	}
 	return nil
+}
+
+// spareLDS returns how much LDS a kernel can have before fewer of its workgroups fit. A host
+// with a Lowering of its own, or without HSA, may not supply the inputs that using it takes.
+func (u *unit) spareLDS(f *function) opt.SpareLDS {
+	if u.Lowering != nil || !f.selection.HSA {
+		return opt.SpareLDS{}
+	}
+	c, group := f.selection.Chip, f.kernel.MaxGroupSize
+	pool, granule, own := c.MaxLDS(), c.LDSGranule(), int(f.plan.LDSSize)
+	if c.WGPMode() {
+		pool *= 2
+	}
+	// Waves are counted for the fullest of at most four SIMDs, so it is the number of groups that must not fall.
+	groups := 4 * c.WavesForGroup(own, group) / ((group + c.WaveSize() - 1) / c.WaveSize())
+	if own > 0 {
+		groups = min(groups, pool/granule/((own+granule-1)/granule))
+	}
+	return opt.SpareLDS{Limit: uint32(min(c.MaxLDS(), pool/granule/max(groups, 1)*granule)), GroupSize: uint32(group)}
 }
 
 // describe starts a kernel's description with what its source says.

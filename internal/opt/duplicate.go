@@ -20,6 +20,7 @@ type duplicator struct {
 	skeleton ssa.Body
 	origin   []ssa.Block // of each block of the skeleton
 	copied   []bool      // for each original
+	unrolled []bool      // for each original: it closes a loop whose request to be unrolled has been met
 
 	walk build.Rewriter
 	variables
@@ -37,6 +38,7 @@ const noOrigin = ^ssa.Block(0)
 func (d *duplicator) begin(src *build.Source) {
 	f := src.Src
 	d.src, d.origin, d.copied = src, d.origin[:0], scratch.Zeroed(d.copied, len(f.Blocks))
+	d.unrolled = scratch.Zeroed(d.unrolled, len(f.Blocks))
 	d.skeleton.Reset()
 	for b := range ssa.Block(len(f.Blocks)) {
 		d.add(b, f.Insts[f.Terminator(b)].Op, f.Succs(b)...)
@@ -154,6 +156,9 @@ func (w *Workspace) duplicate() bool {
 		d.feedPhis(origin)
 		d.leave(r)
 		r.Pos, r.Hints = f.Insts[last].Pos, f.Insts[last].Flags
+		if d.unrolled[origin] {
+			r.Hints = ssa.NoUnroll
+		}
 		r.Terminate(end, d.operands(last)...)
 	}
 	d.finish(r)

@@ -25,6 +25,7 @@ var passes = [...]struct {
 	{"reshape", true, (*Workspace).hasControlFlow, (*Workspace).reshape},
 	{"promote arrays", true, (*Workspace).hasAllocas, (*Workspace).promoteArrays},
 	{"infer address spaces", true, (*Workspace).hasFlatPointers, (*Workspace).inferSpaces},
+	{"private arrays to LDS", true, (*Workspace).mayRelocate, (*Workspace).relocate},
 	{"mark invariant loads", true, nil, (*Workspace).markInvariantLoads},
 	{"legalise", false, nil, (*Workspace).legalise},
 	{"simplify", true, nil, (*Workspace).simplify},
@@ -36,6 +37,7 @@ type Target struct {
 	Caps       legal.Caps
 	ArgOffsets []uint32 // of a kernel's parameters in the kernarg segment
 	Shader     legal.ShaderInputs
+	SpareLDS   SpareLDS // only for a kernel that HSA dispatches
 	// After, if set, sees the code after each pass that ran. Only the last pass
 	// leaves no dead code. An error ends the compile.
 	After func(pass string, code ssa.Legal, isLegal bool) error
@@ -54,6 +56,7 @@ type Workspace struct {
 	bodies   [2]ssa.Body
 	frame    ssa.Legal // once legalised, all but the Body
 	isLegal  bool
+	ldsSize  uint32
 	analysed bool // the rewriter's Source describes body
 
 	builder  build.Builder
@@ -64,6 +67,7 @@ type Workspace struct {
 	reshaper    reshaper
 	duplicator  duplicator
 	origins     origins
+	tenants     []tenant
 	marker      marker
 	legaliser   legal.Pass
 	legalConfig legal.Config
@@ -75,6 +79,7 @@ type Workspace struct {
 func (w *Workspace) Run(plan *Plan, fn *Func, target Target) (ssa.Legal, error) {
 	w.plan, w.fn, w.target, w.source = plan, fn, target, plan.Module.Symbols[fn.Symbol].Func
 	w.body, w.frame, w.isLegal, w.analysed, w.has = &w.source.Body, ssa.Legal{}, false, false, 0
+	w.ldsSize = fn.LDSSize
 	w.builder.General, w.builder.GroupSize = true, groupSize(w.source)
 	for i := -1; i < len(fn.inlined); i++ {
 		w.has |= plan.part(fn, i).has

@@ -1,6 +1,7 @@
 package opt
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/wavec/wavec/internal/scratch"
@@ -9,8 +10,9 @@ import (
 )
 
 // reshaper gives control flow that has not been through an optimiser the shape
-// that it would have had. It unrolls loops of a constant length, moves a loop's
-// test from its top to its bottom, and takes an edge straight past a branch
+// that it would have had. It unrolls loops of a constant length, and in part
+// those whose metadata asks, moves a loop's test
+// from its top to its bottom, and takes an edge straight past a branch
 // whose outcome that edge decides.
 //
 // Each only copies blocks, and leaves it to the Builder to fold the branches,
@@ -33,6 +35,7 @@ const (
 	maxUnrolledTable   = 1200
 	maxUnrolledPrivate = 2700
 	maxUnrolledAsked   = 16_000
+	maxReplicated      = 1200
 	maxUnrollGrowth    = 100_000
 	maxTrips           = 1024
 	maxRotatedHeader   = 16
@@ -121,7 +124,7 @@ func (s *reshaper) planLoops() {
 	for id := int32(1); int(id) < len(s.all); id++ {
 		lp := &s.all[id]
 		if len(g.Preds(lp.header)) == 2 && !s.peeled[id] {
-			if s.peeled[id] = s.unroll(id); !s.peeled[id] {
+			if s.peeled[id] = s.unroll(id) || s.replicate(id); !s.peeled[id] {
 				s.rotate(id)
 			}
 		}
@@ -161,6 +164,39 @@ func (s *reshaper) unroll(id int32) bool {
 		return false
 	}
 	s.growth += size
+	s.peel(id, trips)
+	return true
+}
+
+// replicate makes each round of an innermost loop run several iterations, each with
+// its own exit tests, if the metadata asks. Lanes would no longer meet at the same
+// convergent operation, so a loop that has one is left alone.
+func (s *reshaper) replicate(id int32) bool {
+	lp, f := &s.all[id], s.src.Src
+	copies := f.Insts[f.Terminator(lp.latch)].Flags.UnrollCount()
+	if copies == 1 {
+		return false
+	}
+	size, _ := s.gatherBlocks(id)
+	for copies > 1 && (copies*size > maxReplicated || s.growth+copies*size > maxUnrollGrowth) {
+		copies /= 2
+	}
+	if copies == 1 || slices.ContainsFunc(s.blocks, func(b ssa.Block) bool {
+		_, pinned := s.weigh(b)
+		return pinned || s.loopOf[b] != id
+	}) {
+		return false
+	}
+	s.growth += copies * size
+	first := s.peel(id, copies-1)
+	s.d.redirect(lp.latch, lp.header, first)
+	s.d.unrolled[lp.latch] = true
+	return true
+}
+
+// peel puts copies of the gathered blocks before a loop, and returns the first copy of its header.
+func (s *reshaper) peel(id int32, trips int) (first ssa.Block) {
+	lp, f := &s.all[id], s.src.Src
 	d, from := s.skeleton(), s.src.Graph.Preds(lp.header)[0]
 	s.copyOf = scratch.Sized(s.copyOf, len(f.Blocks))
 	for range trips {
@@ -175,9 +211,9 @@ func (s *reshaper) unroll(id int32) bool {
 			}
 		}
 		d.redirect(from, lp.header, s.copyOf[lp.header])
-		from = s.copyOf[lp.latch]
+		from, first = s.copyOf[lp.latch], cmp.Or(first, s.copyOf[lp.header])
 	}
-	return true
+	return first
 }
 
 // gatherBlocks lists a loop's blocks, and returns their size and how large they may grow.

@@ -118,6 +118,14 @@ func (s *simplifier) integer(v ssa.Value, in ssa.Inst, args []ssa.Value) ssa.Val
 			return out
 		}
 	}
+	if in.Op == ssa.Or && in.Type == ssa.I32 && s.w.target.Caps.Perm {
+		if out := s.permute(v); out != 0 {
+			if want != all {
+				s.marks[v] |= altered
+			}
+			return out
+		}
+	}
 	if in.Type == ssa.I32 && len(args) == 2 {
 		if out := s.combine(v, in.Op, args[0], args[1]); out != 0 {
 			return out

@@ -9,9 +9,11 @@ import (
 // sweeper copies what is live and reachable. It folds nothing, so it makes no
 // new dead code, and it can be the last pass. Floating instructions come first,
 // and blocks are numbered and laid out in a preorder of the dominator tree.
+// What the sinker has chosen goes after the phis of its new block.
 type sweeper struct {
 	renamed []ssa.Value
 	phis    []ssa.Value
+	sinker  sinker
 }
 
 func (w *Workspace) sweep() error {
@@ -23,15 +25,23 @@ func (w *Workspace) sweep() error {
 	for _, v := range source.Floating() {
 		s.copy(src, dst, v)
 	}
+	sinks := w.plan.Optimize && !w.source.Conv.IsShader() && s.sinker.findSinkable(source)
 	for _, block := range g.TreeOrder {
+		var arrivals ssa.Value
+		if sinks {
+			arrivals = s.sinker.first[block]
+		}
 		out := dst.NewBlock()
 		dst.Open(out)
 		for v := src.Blocks[block].First; v < src.Blocks[block].End; v++ {
 			switch in := &src.Insts[v]; {
-			case !source.Live(v) || in.Op.Is(ssa.Floating):
+			case !source.Live(v) || in.Op.Is(ssa.Floating) || sinks && s.sinker.sunk[v]:
 			case in.Op == ssa.Phi:
 				s.renamed[v], s.phis = dst.Append(*in), append(s.phis, v)
 			default:
+				for ; arrivals != 0; arrivals = s.sinker.after[arrivals] {
+					s.copy(src, dst, arrivals)
+				}
 				s.copy(src, dst, v)
 			}
 		}

@@ -33,11 +33,22 @@ const (
 	IgnoreDenormal // !amdgpu.ignore.denormal.mode
 	Unroll         // on a branch back to a loop's header: !llvm.loop asks to unroll it
 	NoUnroll       // or not to
+	UnrollBy2      // if it cannot be unrolled fully, it asks for twice as many copies of the body
+	UnrollBy4      // or four times, or with both eight
 	Kills          // only while selecting: a Branch that stands for a kill, or where that sends lanes
 	Demotes        // such a Branch keeps its lanes as helpers
 
-	FastMath = NoNaNs | NoInfs | NoSignedZeros | AllowReciprocal | AllowContract | ApproxFunc | AllowReassoc
+	FastMath  = NoNaNs | NoInfs | NoSignedZeros | AllowReciprocal | AllowContract | ApproxFunc | AllowReassoc
+	LoopHints = Unroll | NoUnroll | UnrollBy2 | UnrollBy4
 )
+
+// UnrollCount returns how many copies of a loop's body the flags of its branch ask for.
+func (f Flags) UnrollCount() int {
+	if f&NoUnroll != 0 {
+		return 1
+	}
+	return 1 << (f & (UnrollBy2 | UnrollBy4) / UnrollBy2)
+}
 
 // Pred is the Aux of a comparison. For floats its four low bits accept, in
 // turn, equal, greater, less and unordered operands.

@@ -12,6 +12,7 @@ var (
 		"nuw", "nsw", "exact", "disjoint", "nneg", "inbounds",
 		"nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc", "1ulp", "2ulp", "3ulp",
 		"volatile", "nontemporal", "invariant", "weak", "tail", "nofinegrained", "noremote", "ignoredenormal", "unroll", "nounroll",
+		"by2", "by4",
 	}
 	predNames = [...]string{
 		"false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno", "ueq", "ugt", "uge", "ult", "ule", "une", "true",

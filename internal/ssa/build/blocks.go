@@ -119,7 +119,7 @@ func (b *Builder) terminate(op ssa.Op, args []ssa.Value, targets ...ssa.Block) {
 	for _, to := range targets {
 		b.link(to)
 	}
-	b.append(&ssa.Inst{Op: op, Aux: b.F.AddEdges(targets...), Flags: b.Hints & (ssa.Unroll | ssa.NoUnroll)}, args)
+	b.append(&ssa.Inst{Op: op, Aux: b.F.AddEdges(targets...), Flags: b.Hints & ssa.LoopHints}, args)
 	b.F.Close(b.current)
 }
 

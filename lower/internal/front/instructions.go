@@ -18,7 +18,7 @@ func (b *Builder) AddFlags(from, to Mark, flags ssa.Flags) {
 	const accuracy = ssa.Within1ULP | ssa.Within2ULP | ssa.Within3ULP
 	switch in := &f.Insts[to-1]; {
 	case in.Op.Is(ssa.Terminates):
-		in.Flags |= flags & (ssa.Unroll | ssa.NoUnroll)
+		in.Flags |= flags & ssa.LoopHints
 	case in.Op == ssa.Load && in.Flags&ssa.Volatile == 0 && in.Access().Ordering == ssa.NotAtomic:
 		in.Flags |= flags & (ssa.Invariant | ssa.NonTemporal)
 	case in.Op == ssa.Load, in.Op == ssa.Store:

@@ -2,6 +2,7 @@ package front
 
 import (
 	"math"
+	"math/bits"
 	"strconv"
 	"strings"
 
@@ -55,7 +56,12 @@ func loopHint(node []Field) ssa.Flags {
 	case len(node) == 0:
 	case node[0].Text == "llvm.loop.unroll.disable", node[0].Text == "llvm.loop.unroll.count" && node[len(node)-1].Number == 1:
 		return ssa.NoUnroll
-	case node[0].Text == "llvm.loop.unroll.enable", node[0].Text == "llvm.loop.unroll.full", node[0].Text == "llvm.loop.unroll.count":
+	case node[0].Text == "llvm.loop.unroll.count":
+		// The count is rounded down to a power of two, and to at most eight.
+		return ssa.Unroll | ssa.UnrollBy2*ssa.Flags(min(bits.Len64(uint64(max(node[len(node)-1].Number, 0))>>1), 3))
+	case node[0].Text == "llvm.loop.unroll.enable":
+		return ssa.Unroll | ssa.UnrollBy4
+	case node[0].Text == "llvm.loop.unroll.full":
 		return ssa.Unroll
 	}
 	return 0
