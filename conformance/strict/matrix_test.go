@@ -171,7 +171,7 @@ func (p product) run(t *testing.T, c *chip.GCN, object []byte) error {
 func TestEveryMatrixProduct(t *testing.T) {
 	for _, name := range llvm.ParseChips("gfx908,gfx90a,gfx942,gfx950,gfx1100,gfx1201") {
 		c := chip.MustGCN(name.Processor, "")
-		var gaps tally
+		var gaps score
 		for _, p := range products(c) {
 			object := must(llvm.CodeObject(name, []byte(p.kernel())))
 			_, g := mutate(t, name.String()+" "+p.name, object, func(object []byte) error { return p.run(t, c, object) })
