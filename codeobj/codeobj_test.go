@@ -267,6 +267,28 @@ func TestDamagedFiles(t *testing.T) {
 	}
 }
 
+func TestDamagedFilesOfOtherConventions(t *testing.T) {
+	for _, c := range [][2]string{{"amdgcn--", "tahiti"}, {"amdgcn--mesa3d", "gfx90a"}, {"amdgcn--amdhsa", "fiji"}, {"r600--", "cypress"}} {
+		b := &codeobj.Builder{Target: must(amdgpu.NewTarget(c[0], c[1], "")), Version: abi.V2}
+		reloc := codeobj.Reloc{Type: codeobj.Abs32, Symbol: b.Declare("weak", elf.STB_WEAK, 0)}
+		if c[1] == "cypress" {
+			b.DefineR600(b.Declare("k", elf.STB_GLOBAL, 0), make([]byte, 8), []codeobj.Reloc{reloc}, make(abi.Config, 2))
+		} else {
+			addKernel(t, b, "k", make([]byte, 8), reloc)
+		}
+		data := must(b.Relocatable())
+		if !readDamaged(t, data) {
+			t.Errorf("%s: the sound file is refused", c)
+		}
+		for i, old := range data {
+			for _, data[i] = range []byte{0xff, old + 1} {
+				readDamaged(t, data)
+			}
+			data[i] = old
+		}
+	}
+}
+
 func FuzzRead(f *testing.F) {
 	for _, write := range formats {
 		b := newBuilder("gfx942", "")

@@ -133,6 +133,7 @@ func AppendKernel(dst []byte, c *chip.GCN, k *abi.Kernel, d *abi.Descriptor) []b
 
 // appendKernelAsData is for a name with escapes, which LLVM undoes everywhere but after .amdhsa_kernel.
 func appendKernelAsData(dst []byte, name string, d *abi.Descriptor) []byte {
+	dst = fmt.Appendf(dst, "\t.protected %s\n", AppendName(nil, name)) // as the block would make it
 	dst = fmt.Appendf(dst, "\t.globl %[1]s\n\t.type %[1]s,@object\n\t.size %[1]s, %[2]d\n%[1]s:\n",
 		AppendName(nil, name+abi.DescriptorSuffix), len(d))
 	dst = AppendBytes(dst, d[:kd.EntryOffset])
