@@ -1,6 +1,8 @@
 package isel
 
 import (
+	"slices"
+
 	"github.com/wavec/wavec/internal/r600/isa"
 	"github.com/wavec/wavec/internal/r600/vir"
 	"github.com/wavec/wavec/internal/ssa"
@@ -23,9 +25,11 @@ func (s *Selector) intrinsic(v ssa.Value, intrinsic ssa.Intrinsic) {
 	case ssa.IntrR600Dot4:
 		s.set(v, s.dot4(s.vectorArg(v, 0), s.vectorArg(v, 1)))
 	case ssa.IntrR600Cube:
-		x, result := s.inOrder(s.vectorArg(v, 0)), s.inOrder(s.newVector(4))
-		s.append(vir.Inst{Kind: vir.ALU, Op: isa.Cube}, result[:], x[2], x[1], x[2], x[0], x[0], x[2], x[1], x[2])
+		result := s.cube(s.vectorArg(v, 0))
 		s.set(v, result[:]...)
+	case ssa.IntrCubetc, ssa.IntrCubesc, ssa.IntrCubema, ssa.IntrCubeid: // llvm.AMDGPU.cube, in a module that names no triple
+		channel := slices.Index([]ssa.Intrinsic{ssa.IntrCubetc, ssa.IntrCubesc, ssa.IntrCubema, ssa.IntrCubeid}, intrinsic)
+		s.set(v, s.cube(vectorOf(s.arg(v, 0), s.arg(v, 1), s.arg(v, 2)))[channel])
 	case ssa.IntrR600Kill:
 		s.kill(isa.KillGT, word(0), s.signed(s.f.Arg(v, 0)))
 	case ssa.IntrKill:
@@ -45,6 +49,13 @@ func (s *Selector) intrinsic(v ssa.Value, intrinsic ssa.Intrinsic) {
 	default:
 		s.sample(v, intrinsic)
 	}
+}
+
+func (s *Selector) cube(x vector) vector {
+	x[isa.W] = vir.Operand{}
+	x, result := s.inOrder(x), s.inOrder(s.newVector(4))
+	s.append(vir.Inst{Kind: vir.ALU, Op: isa.Cube}, result[:], x[2], x[1], x[2], x[0], x[0], x[2], x[1], x[2])
+	return result
 }
 
 // dot4 gives each slot a product. A bundle has few reads, so what is not sure to fit goes through one GPR.

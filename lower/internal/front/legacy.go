@@ -165,6 +165,9 @@ func (c *call) legacy() ssa.Value {
 	case siImage, oldImage:
 		return c.oldImage()
 	case oldKill:
+		if c.forR600() && len(c.args) > 0 { // where a NaN survives
+			return c.machine(ssa.IntrR600Kill, c.result, c.args...)
+		}
 		lives := c.Integer(ssa.I1, 0)
 		if len(c.args) > 0 {
 			lives = c.Compare(ssa.FCmp, 0, ssa.OGE, c.arg(0), c.f32(0))
