@@ -31,3 +31,28 @@ define internal i64 @inner(i64 %x, i64 %y) noinline {
 		}
 	})
 }
+
+// The callee is called as if it took dwords, which shows the layout: LLVM's, with the low dwords first.
+func TestOddLanesInCalls(t *testing.T) {
+	const text = `
+define amdgpu_kernel void @k(ptr addrspace(1) %out) {
+  %slot = alloca ptr, addrspace(5)
+  store volatile ptr @double, ptr addrspace(5) %slot
+  %f = load volatile ptr, ptr addrspace(5) %slot
+  %r = call <4 x i32> %f(<4 x i32> <i32 u0x80000001, i32 2, i32 3, i32 4>)
+  %defined = and <4 x i32> %r, <i32 -1, i32 -1, i32 65535, i32 65535>
+  store <4 x i32> %defined, ptr addrspace(1) %out
+  ret void
+}
+define <2 x i48> @double(<2 x i48> %x) {
+  %r = add <2 x i48> %x, %x
+  ret <2 x i48> %r
+}`
+	eachChip(t, func(t *testing.T, b build) {
+		var got [4]uint32
+		launch(t, b.compile(t, text), 1, 1, sim.Slice(got[:]))
+		if want := [4]uint32{2, 4, 7, 8}; got != want {
+			t.Errorf("got %v, want %v", got, want)
+		}
+	})
+}

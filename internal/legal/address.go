@@ -56,9 +56,9 @@ func (p *Pass) pointerTo(a address) val {
 func (p *Pass) gep(in *ssa.Inst, xs []val) val {
 	space := in.Type.Space()
 	if isWide(xs[0].t) {
-		resource, offset := p.splitFat(xs[0], space)
+		buffer, offset := p.splitFat(xs[0], space)
 		xs[0] = offset
-		return p.joinFat(resource, p.gep(in, xs))
+		return p.joinFat(buffer, p.gep(in, xs))
 	}
 	a, t := p.split(xs[0]), pick(in.Op == ssa.GEP, ssa.Type(in.Aux), ssa.I8)
 	if c, ok := p.constantOf(a.base); ok && a.base.t == ssa.I32 {
@@ -174,6 +174,8 @@ func (p *Pass) castSpace(x val, from, to ssa.AddrSpace) val {
 		return x
 	case from == ssa.BufferResource && to == ssa.BufferFat:
 		return p.joinFat(x, p.word(0))
+	case from == ssa.BufferResource && to == ssa.BufferStrided:
+		return p.joinFat(p.joinFat(x, p.word(0)), p.word(0))
 	case isWide(x.t) || isWide(t):
 		p.refuse("a cast from address space %d to %d is not supported", from, to)
 	case hasAperture(from) && to == ssa.Flat:

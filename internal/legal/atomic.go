@@ -90,7 +90,9 @@ func (p *Pass) nativeAtomic(at place, x val, used bool) (val, bool) {
 			return val{}, false
 		}
 		register = t
-	case rmw == ssa.RMWNand || rmw == ssa.RMWUSubCond || rmw == ssa.RMWUSubSat:
+	case rmw == ssa.RMWNand,
+		rmw == ssa.RMWUSubCond && (t != ssa.I32 || p.atomicsAt(&at)&SubCond == 0),
+		rmw == ssa.RMWUSubSat && (t != ssa.I32 || p.atomicsAt(&at)&SubSat == 0):
 		return val{}, false
 	case p.worksAnywhere(&at, false):
 	case rmw == ssa.RMWSub:
@@ -103,8 +105,12 @@ func (p *Pass) nativeAtomic(at place, x val, used bool) (val, bool) {
 	return p.bitcast(p.reinterpret(old, bits), t), true
 }
 
+func (p *Pass) atomicsAt(at *place) Atomics {
+	return pick(at.inBuffer(), p.caps.BufferAtomics, p.caps.Memory(at.space()).Atomics)
+}
+
 func (p *Pass) hasFloatAtomic(at *place, t ssa.Type, used bool) bool {
-	var want FloatAtomics
+	var want Atomics
 	m := p.caps.Memory(at.space())
 	switch rmw := at.access.RMW; {
 	case rmw == ssa.RMWFAdd && t == ssa.F32:
@@ -113,12 +119,14 @@ func (p *Pass) hasFloatAtomic(at *place, t ssa.Type, used bool) bool {
 		}
 	case rmw == ssa.RMWFAdd && t == ssa.V2F16:
 		want = AddV2F16 | pick(used, 0, AddV2F16Blind)
+	case rmw == ssa.RMWFAdd && t == ssa.Vector(ssa.BF16, 2):
+		want = AddV2BF16
 	case rmw == ssa.RMWFAdd && t == ssa.F64:
 		want = AddF64
 	case (rmw == ssa.RMWFMin || rmw == ssa.RMWFMax) && !t.IsVector():
 		want = pick(t == ssa.F32, MinMaxF32, MinMaxF64)
 	}
-	return m.Atomics&want != 0
+	return p.atomicsAt(at)&want != 0
 }
 
 // worksAnywhere reports whether an atomic instruction works on whatever memory

@@ -70,12 +70,23 @@ func (p *Pass) passesInPairs(t ssa.Type) bool { return p.caps.Half && t.IsVector
 // passesAsF32 reports whether a scalar is converted to cross a call.
 func (p *Pass) passesAsF32(t ssa.Type) bool { return !p.caps.Half && t.IsFloat() && t.Bits() == 16 }
 
+// passesLowFirst reports whether t is a vector whose lanes end within a dword
+// other than their first. LLVM passes the lowest dword of each lane, and then
+// leaves room for the others but loses them. Here they fill that room.
+func passesLowFirst(t ssa.Type) bool { return t.IsVector() && t.Bits() > 32 && t.Bits()%32 != 0 }
+
 // send gives put each dword that carries x.
 func (p *Pass) send(x val, flags ssa.ParamFlags, put func(val)) {
 	switch {
 	case p.passesInPairs(x.t):
 		for _, w := range p.pack(x) {
 			put(w)
+		}
+	case passesLowFirst(x.t):
+		for i := range dwords(x.t.Bits()) {
+			for _, m := range p.members(x) {
+				put(p.limb(m, i))
+			}
 		}
 	case isComposite(x.t):
 		for _, m := range p.members(x) {
@@ -97,6 +108,14 @@ func (p *Pass) send(x val, flags ssa.ParamFlags, put func(val)) {
 // collect is the inverse of send: get gives each dword, of which so many bits matter.
 func (p *Pass) collect(t ssa.Type, get func(bits int) val) val {
 	switch {
+	case passesLowFirst(t):
+		words := p.temp(t.Lanes() * dwords(t.Bits()))
+		for i := range words {
+			words[i] = get(32)
+		}
+		return p.generate(t, func(lane int) val {
+			return p.fromLimbs(t.Elem(), func(i int) val { return words[i*t.Lanes()+lane] })
+		})
 	case isComposite(t) && !p.passesInPairs(t):
 		return p.generate(t, func(i int) val { return p.collect(p.memberType(t, i), get) })
 	case p.passesAsF32(t):

@@ -40,12 +40,15 @@ type Caps struct {
 	FMABeatsMad  bool
 	RoundF64     bool // Floor, Ceil, FTrunc and RoundEven of f64
 	RsqClamp     bool
+	ToBFloat     bool // an instruction rounds two f32 to bfloat
 	MinMaxQuiets bool // MinNum and MaxNum pass over a signalling NaN
 	ReducedTrig  bool // HWSin and HWCos take only a few turns
 	DivScaleBug  bool // the flag of an f64 DivScale is unusable
 	FrexpBug     bool // FrexpMant and FrexpExp are wrong for infinities and NaNs
 
 	Global, Flat, Local, Private Memory
+	// BufferAtomics stands for Global.Atomics in a buffer.
+	BufferAtomics Atomics
 	// NarrowFlatStack says that a flat access to the stack moves one dword at most.
 	NarrowFlatStack bool
 	// RemoteAtomics says that below system scope every atomic works on any memory.
@@ -75,21 +78,24 @@ type Memory struct {
 	Natural   bool // an access of several dwords must be aligned to its size
 	Paired    bool // or to half of its size
 	Offsets   bool // instructions have a field for a constant offset
-	Atomics   FloatAtomics
+	Atomics   Atomics
 }
 
-// FloatAtomics is a set of atomic operations on floats.
-type FloatAtomics uint8
+// Atomics is a set of the atomic operations that only some chips have.
+type Atomics uint16
 
-// The atomic operations on floats. The Blind ones give no result.
+// The atomic operations. The Blind ones give no result, and the subtractions are of i32.
 const (
-	AddF32 FloatAtomics = 1 << iota
+	AddF32 Atomics = 1 << iota
 	AddF32Blind
 	AddV2F16
 	AddV2F16Blind
 	AddF64
 	MinMaxF32
 	MinMaxF64
+	AddV2BF16
+	SubCond
+	SubSat
 )
 
 // CapsOf returns the capabilities of a GCN chip.
@@ -106,6 +112,7 @@ func CapsOf(c *chip.GCN) Caps {
 		FMABeatsMad:     c.Has(chip.FastFMA32) && c.Has(chip.DLInsts),
 		RoundF64:        c.Has(chip.CIInsts),
 		RsqClamp:        !c.Has(chip.GFX8Insts),
+		ToBFloat:        c.Has(chip.BF16Conversion),
 		MinMaxQuiets:    c.Has(chip.GFX12Insts),
 		ReducedTrig:     c.Has(chip.TrigReducedRange),
 		DivScaleBug:     c.Gen() == chip.GFX6,
@@ -121,21 +128,23 @@ func CapsOf(c *chip.GCN) Caps {
 
 func (caps *Caps) setMemory(c *chip.GCN) {
 	unaligned := func(f chip.Feature) bool { return c.Has(f) && c.Has(chip.UnalignedAccessMode) }
-	with := func(f chip.Feature, set FloatAtomics) FloatAtomics {
+	with := func(f chip.Feature, set Atomics) Atomics {
 		if c.Has(f) {
 			return set
 		}
 		return 0
 	}
-	gfx7 := c.Has(chip.CIInsts)
+	gfx7, subtractions := c.Has(chip.CIInsts), with(chip.GFX12Insts, SubCond|SubSat)
 	caps.Global = Memory{
 		MaxBytes: 16, Triples: gfx7, Unaligned: unaligned(chip.UnalignedBufferAccess),
 		Offsets: c.Has(chip.FlatGlobalInsts) || !c.Has(chip.FlatForGlobal),
 		Atomics: with(chip.AtomicFAddReturn, AddF32) | with(chip.AtomicFAddNoReturn, AddF32Blind) |
 			with(chip.AtomicPkAddF16, AddV2F16) | with(chip.AtomicPkAddF16NoReturn, AddV2F16Blind) |
-			with(chip.AtomicFAddF64, AddF64) |
+			with(chip.AtomicFAddF64, AddF64) | with(chip.GFX10BEncoding, SubSat) | subtractions |
 			with(chip.AtomicFMinMaxGlobalF32, MinMaxF32) | with(chip.AtomicFMinMaxGlobalF64, MinMaxF64),
 	}
+	caps.BufferAtomics = caps.Global.Atomics | with(chip.AtomicPkAddBF16Buffer, AddV2BF16)
+	caps.Global.Atomics |= with(chip.AtomicPkAddBF16Global, AddV2BF16)
 	caps.Private = Memory{MaxBytes: 4, Unaligned: unaligned(chip.UnalignedScratchAccess), Offsets: true}
 	if c.Has(chip.FlatScratch) {
 		caps.Private.MaxBytes, caps.Private.Triples = 16, true
@@ -143,7 +152,7 @@ func (caps *Caps) setMemory(c *chip.GCN) {
 	caps.Local = Memory{
 		MaxBytes: 8, Natural: true, Paired: gfx7, Unaligned: unaligned(chip.UnalignedDSAccess), Offsets: true,
 		Atomics: MinMaxF32 | MinMaxF64 | with(chip.GFX8Insts, AddF32) | with(chip.GFX90AInsts, AddF64) |
-			with(chip.AtomicPkAdd16DS, AddV2F16),
+			with(chip.AtomicPkAdd16DS, AddV2F16|AddV2BF16) | subtractions,
 	}
 	if c.Has(chip.DS128) {
 		caps.Local.MaxBytes, caps.Local.Triples = 16, true
@@ -152,8 +161,8 @@ func (caps *Caps) setMemory(c *chip.GCN) {
 		caps.Flat = Memory{
 			MaxBytes: 16, Triples: true, Unaligned: caps.Global.Unaligned && caps.Private.Unaligned,
 			Natural: c.Has(chip.LDSMisalignedBug) && c.WGPMode(), Offsets: c.Has(chip.FlatOffsets),
-			Atomics: with(chip.AtomicFAddFlat, AddF32) | with(chip.AtomicPkAdd16Flat, AddV2F16) |
-				with(chip.AtomicFAddF64, AddF64) |
+			Atomics: with(chip.AtomicFAddFlat, AddF32) | with(chip.AtomicPkAdd16Flat, AddV2F16|AddV2BF16) |
+				with(chip.AtomicFAddF64, AddF64) | subtractions |
 				with(chip.AtomicFMinMaxFlatF32, MinMaxF32) | with(chip.AtomicFMinMaxFlatF64, MinMaxF64),
 		}
 	}

@@ -38,8 +38,16 @@ func (p *Pass) roundToOdd(x val) val {
 	return p.fromBits(p.or(truncated, p.limb(p.fcmp(ssa.ONE, back, x), 0)), ssa.F32)
 }
 
+// roundToBFloats returns a dword of two bfloats, by the chip's instruction.
+func (p *Pass) roundToBFloats(low, high val) val {
+	return p.emit(ssa.Inst{Op: ssa.Machine, Type: ssa.I32, Aux: uint64(ssa.IntrCvtPkBf16F32) | uint64(ssa.Vector(ssa.BF16, 2))<<32}, low, high)
+}
+
 func (p *Pass) roundToBFloat(x val) val {
 	const quietBit = 1 << 22
+	if _, isConst := p.constantOf(x); p.caps.ToBFloat && !isConst {
+		return val{ssa.BF16, p.roundToBFloats(x, x).v}
+	}
 	bits := p.toBits(x)
 	rounded := p.add(p.add(bits, p.on(ssa.UBfe, bits, p.word(16), p.word(1))), p.word(0x7fff))
 	rounded = p.choose(p.fcmp(ssa.UNO, x, x), p.or(bits, p.word(quietBit)), rounded)

@@ -107,15 +107,24 @@ func (p *Pass) refineQuotient(x, y, inverse val) val {
 }
 
 // quotientTerms returns three floats for which a fused a*b + c is x/y, correctly rounded.
-// If the mantissa of y is all ones, that needs Rcp to round up, as LLVM's sequence does too.
+// If the mantissa of an f32 y is all ones, that needs Rcp to round up, as LLVM's sequence does too.
 func (p *Pass) quotientTerms(x, y val) (a, b, c val) {
 	inverse := p.refinedInverse(y)
 	if x.t == ssa.F32 {
 		c = p.refineQuotient(x, y, inverse)
 	} else {
-		c = p.fmul(x, inverse)
+		c, inverse = p.fmul(x, inverse), p.roundInverseUp(y, inverse)
 	}
 	return p.residual(x, y, c), inverse, c
+}
+
+// roundInverseUp mends the inverse of an f64 whose mantissa is all ones. Newton's
+// method comes from below, and stops at a power of two, one place short. No other
+// y whose low dword is all ones has an inverse whose low dword is zero.
+func (p *Pass) roundInverseUp(y, inverse val) val {
+	bits := p.toBits(inverse)
+	allOnes := p.lanewise(&ssa.Inst{Op: ssa.USubSat}, ssa.I32, []val{p.limb(p.toBits(y), 0), p.word(-2)})
+	return p.fromBits(p.join(ssa.I64, p.on(ssa.UMax, p.limb(bits, 0), allOnes), p.limb(bits, 1)), y.t)
 }
 
 // divideScaled is the sequence for which the DivScale, DivFmas and DivFixup instructions exist.

@@ -136,7 +136,7 @@ func TestRefusals(t *testing.T) {
 	for code, want := range map[string]string{
 		"%x = call double @llvm.sin.f64(double 0.5)\nstore double %x, ptr addrspace(1) null": "needs a math library",
 		"store i32 0, ptr null":                                                        "no flat address space",
-		"store i32 0, ptr addrspace(9) null":                                           "address space 9",
+		"store i32 0, ptr addrspace(8) null":                                           "address space 8",
 		"store atomic i32 0, ptr addrspace(1) null seq_cst, align 2":                   "must be aligned",
 		"store [99999999 x i32] zeroinitializer, ptr addrspace(1) null":                "too large",
 		"%x = alloca [999999999 x i64], addrspace(5)\nstore i8 0, ptr addrspace(5) %x": "stack frame",

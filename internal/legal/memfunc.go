@@ -45,7 +45,7 @@ func (p *Pass) memoryFunction(in *ssa.Inst) {
 func (p *Pass) overlapsAhead(to, from place) val {
 	x, y := p.pointerTo(to.address), p.pointerTo(from.address)
 	switch {
-	case to.space() == ssa.BufferFat || from.space() == ssa.BufferFat:
+	case to.inBuffer() || from.inBuffer():
 		p.refuse("a long memmove through a buffer pointer is not supported")
 	case to.space() == from.space(), x.t == ssa.I64 && y.t == ssa.I64:
 	case to.space() == ssa.Flat || from.space() == ssa.Flat:

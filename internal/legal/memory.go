@@ -11,11 +11,13 @@ type place struct {
 	address
 	access ssa.Access
 	flags  ssa.Flags
-	// resource is the buffer into which address is an offset, if it came from a fat pointer.
-	resource val
+	// buffer is the rest of a fat or strided pointer whose offset is address.
+	buffer val
 }
 
 func (at *place) space() ssa.AddrSpace { return ssa.AddrSpace(at.access.Space) }
+
+func (at *place) inBuffer() bool { return at.buffer.t != ssa.Void }
 
 func (at *place) align() int { return 1 << min(at.access.AlignLog2, 8) }
 
@@ -67,10 +69,10 @@ func (p *Pass) placeOf(in *ssa.Inst) place {
 }
 
 func (p *Pass) placeAt(pointer val, space ssa.AddrSpace, access ssa.Access, flags ssa.Flags) place {
-	var resource val
+	var buffer val
 	switch {
 	case isWide(pointer.t):
-		resource, pointer = p.splitFat(pointer, space)
+		buffer, pointer = p.splitFat(pointer, space)
 		flags &^= ssa.Invariant
 	case p.caps.Memory(space).MaxBytes == 0:
 		p.refuse("this processor has no flat address space")
@@ -90,7 +92,7 @@ func (p *Pass) placeAt(pointer val, space ssa.AddrSpace, access ssa.Access, flag
 		flags &^= ssa.Invariant
 	}
 	access.Space = uint8(space)
-	return place{p.split(pointer), access, flags, resource}
+	return place{p.split(pointer), access, flags, buffer}
 }
 
 // stackPlace returns a place on the stack.
@@ -104,7 +106,7 @@ func alignedTo(align uint64) ssa.Access {
 
 // access emits one memory instruction, which moves so many bytes.
 func (p *Pass) access(op ssa.Op, t ssa.Type, at place, bytes int, data ...val) val {
-	if at.resource.t != ssa.Void {
+	if at.inBuffer() {
 		return p.bufferAccess(op, t, at, bytes, data)
 	}
 	at.access.Bytes = uint8(bytes)

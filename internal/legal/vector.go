@@ -37,6 +37,12 @@ func (p *Pass) isPacked(t ssa.Type) bool {
 // packedLanes computes the lanes that it can two at a time, and returns how many.
 // The lanes are still listed one by one: packing finds the dword that they came from.
 func (p *Pass) packedLanes(in *ssa.Inst, t ssa.Type, xs, results []val) int {
+	if in.Op == ssa.FPTrunc && p.caps.ToBFloat && t.Elem() == ssa.BF16 && xs[0].t.Elem() == ssa.F32 {
+		for i := 0; i+1 < len(results); i += 2 {
+			p.setPair(results[i:], ssa.BF16, p.roundToBFloats(p.member(xs[0], i), p.member(xs[0], i+1)))
+		}
+		return len(results) &^ 1
+	}
 	if !p.isPacked(t) {
 		return 0
 	}
@@ -63,10 +69,15 @@ func (p *Pass) packedLanes(in *ssa.Inst, t ssa.Type, xs, results []val) int {
 				operands[j] = p.reinterpret(word, pair)
 			}
 		}
-		word := []val{p.reinterpret(p.packedOp(in, pair, operands), ssa.I32)}
-		results[i], results[i+1] = p.unpack(t.Elem(), word, 0), p.unpack(t.Elem(), word, 16)
+		p.setPair(results[i:], t.Elem(), p.reinterpret(p.packedOp(in, pair, operands), ssa.I32))
 	}
 	return done
+}
+
+// setPair sets the first two lanes, of type t, to the halves of a dword.
+func (p *Pass) setPair(lanes []val, t ssa.Type, word val) {
+	words := []val{word}
+	lanes[0], lanes[1] = p.unpack(t, words, 0), p.unpack(t, words, 16)
 }
 
 // reinterpret casts one register to another legal type.

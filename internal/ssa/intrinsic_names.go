@@ -32,6 +32,7 @@ const (
 	IntrCvtPknormI16
 	IntrCvtPknormU16
 	IntrCvtPkrtz
+	IntrCvtPkBf16F32
 	IntrCvtF32Bf8
 	IntrCvtF32Fp8
 	IntrCvtPkF32Bf8

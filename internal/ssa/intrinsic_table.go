@@ -34,6 +34,7 @@ var intrinsicTable = [NumIntrinsics]struct {
 	IntrCvtPkU8F32:                    {"cvt.pk.u8.f32", Machine, "i32 f32 i32 i32"},
 	IntrCvtPknormI16:                  {"cvt.pknorm.i16", Machine, "2xi16 f32 f32"},
 	IntrCvtPknormU16:                  {"cvt.pknorm.u16", Machine, "2xi16 f32 f32"},
+	IntrCvtPkBf16F32:                  {"cvt.pk.bf16.f32", Machine, "2xbf16 f32 f32"},
 	IntrCvtPkrtz:                      {"cvt.pkrtz", Machine, "2xf16 f32 f32"},
 	IntrCvtF32Bf8:                     {"cvt.f32.bf8", Machine, "f32 i32 #i32"},
 	IntrCvtF32Fp8:                     {"cvt.f32.fp8", Machine, "f32 i32 #i32"},

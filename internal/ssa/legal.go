@@ -7,7 +7,7 @@ package ssa
 // mere tuple of dwords, made by Build, loads, calls and machine intrinsics and
 // taken apart by Extract. Pointers are i32 or i64, and narrow integers lie in
 // an i32. No phi or select is of a vector. Bitcast joins types of equal size,
-// and nothing else touches a tuple.
+// and nothing else touches a tuple. An atomic sum may be of <2 x bfloat>.
 //
 // Operations. Each is one that the chip has for its type, or nearly:
 //
@@ -35,7 +35,8 @@ package ssa
 // an i32 or a tuple, laid out as in memory; each member of a struct result
 // starts a dword. The upper half of an intrinsic's Aux is the source Type of
 // its result, or else of its first operand. If that is a pointer, bits 16 to 23
-// hold its address space.
+// hold its address space. A buffer intrinsic that stands for an atomic access
+// through a pointer has its scope there too: see AtomicAt.
 //
 // Memory. A Load gives, and a Store takes, 1, 2, 4, 8, 12 or 16 bytes that one
 // vector instruction can move at that alignment, in an i32 if fewer than 4.
@@ -56,4 +57,15 @@ type Legal struct {
 	// A shader's inputs take so many registers, and ResultSlots places each operand of its Return.
 	InputSGPRs, InputVGPRs int
 	ResultSlots            []Slot
+}
+
+const atomicScopeShift = 28
+
+// AtomicAt returns the bits of Aux that make a buffer intrinsic a monotonic access with a scope.
+func AtomicAt(scope Scope) uint64 { return uint64(scope+1) << atomicScopeShift }
+
+// AtomicScope returns the scope that AtomicAt gave a buffer intrinsic, if any.
+func (in *Inst) AtomicScope() (Scope, bool) {
+	n := Scope(in.Aux >> atomicScopeShift & 7)
+	return n - 1, n != 0
 }

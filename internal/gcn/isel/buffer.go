@@ -138,16 +138,20 @@ func (s *Selector) applyPolicy(policy uint32) {
 	if info.Has(isa.Store) {
 		in.Traits = mir.Pinned
 	}
-	if policy&volatilePolicy == 0 || info.Has(isa.Atomic) || info.Format == isa.SMEM {
-		return
-	}
 	access, events := ssa.Load, code.VectorLoads
-	if !info.Has(isa.Load) {
+	if info.Has(isa.Atomic) {
+		access = ssa.AtomicRMW
+	} else if !info.Has(isa.Load) {
 		access, events = ssa.Store, code.VectorStores
 	}
-	in.Traits = mir.Pinned
-	s.setAtomicPolicy(in, access, ssa.System)
-	s.pinned(code.Wait, int32(events))
+	if policy&volatilePolicy != 0 && access != ssa.AtomicRMW && info.Format != isa.SMEM {
+		in.Traits = mir.Pinned
+		s.setAtomicPolicy(in, access, ssa.System)
+		s.pinned(code.Wait, int32(events))
+	} else if scope, ok := s.f.Insts[s.v].AtomicScope(); ok {
+		in.Traits = mir.Pinned
+		s.setAtomicPolicy(in, access, scope)
+	}
 }
 
 // piece returns how many of the bytes that are left one instruction moves.

@@ -37,6 +37,7 @@ var intrinsicOps = [ssa.NumIntrinsics]isa.Op{
 	ssa.IntrCvtPkU8F32:      isa.VCvtPkU8F32,
 	ssa.IntrCvtPknormI16:    isa.VCvtPknormI16F32,
 	ssa.IntrCvtPknormU16:    isa.VCvtPknormU16F32,
+	ssa.IntrCvtPkBf16F32:    isa.VCvtPkBf16F32,
 	ssa.IntrCvtPkrtz:        isa.VCvtPkrtzF16F32,
 	ssa.IntrCvtF32Bf8:       isa.VCvtF32Bf8,
 	ssa.IntrCvtF32Fp8:       isa.VCvtF32Fp8,
