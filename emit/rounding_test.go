@@ -35,14 +35,9 @@ func (f floatFormat) rounds(x float64, got uint64) bool {
 		return math.IsNaN(f.decode(got))
 	case f.name == "double":
 		return got == math.Float64bits(x)
-	case f.flush && math.Abs(x) < 0x1p-126:
-		// What would round up to the least normal number may be flushed first.
-		if got == uint64(math.Float32bits(float32(math.Copysign(0, x)))) {
-			return true
-		}
-		return math.Abs(float64(float32(x))) == 0x1p-126 && got == uint64(math.Float32bits(float32(x)))
 	}
-	return got == uint64(math.Float32bits(float32(x)))
+	want := f.decode(uint64(math.Float32bits(float32(x))))
+	return got == uint64(math.Float32bits(float32(want)))
 }
 
 // extremes returns pairs of operands: all pairs of edge values, and random ones whose quotient is often near an end of the range.

@@ -146,7 +146,9 @@ func (p *Pass) divideScaled(x, y val) val {
 func (p *Pass) divideMantissas(x, y val) val {
 	q := p.fma(p.quotientTerms(p.on(ssa.FrexpMant, x), p.on(ssa.FrexpMant, y)))
 	exponent := p.sub(p.op(ssa.FrexpExp, ssa.I32, x), p.op(ssa.FrexpExp, ssa.I32, y))
-	return p.on(ssa.DivFixup, p.ldexp(q, exponent), y, x)
+	// Just below the least normal number, Ldexp could round a second time, up to it.
+	denormal := p.and(p.icmp(ssa.EQ, exponent, p.word(-126)), p.fcmp(ssa.OLT, p.fabs(q), p.f32(1)))
+	return p.on(ssa.DivFixup, p.ldexp(p.choose(denormal, p.f32(0), q), exponent), y, x)
 }
 
 // divideHalves divides two halves held as f32, closely enough to round to the right half.
