@@ -86,11 +86,13 @@ func weight(in *isa.Inst) int {
 	return 0
 }
 
-// rerun returns the weight of p's remedies once the passes have run without the
-// instruction at skip, and the other instructions as text.
-func rerun(p *code.Program, c *chip.GCN, skip int, withWaits, keep bool) (total int, text string) {
-	q := &code.Program{Kernel: p.Kernel, Insts: slices.Clone(p.Insts), Blocks: slices.Clone(p.Blocks)}
-	const mark = 1 << 30
+// mark is the Control of the remedy that is being tried.
+const mark = 1 << 30
+
+// rerun runs the passes without the instruction at skip. It returns the program,
+// the weight of its remedies, and the other instructions as text.
+func rerun(p *code.Program, c *chip.GCN, skip int, withWaits, keep bool) (q *code.Program, total int, text string) {
+	q = &code.Program{Kernel: p.Kernel, Insts: slices.Clone(p.Insts), Blocks: slices.Clone(p.Blocks)}
 	if q.Insts[skip].Control = mark; !keep {
 		q.Insts[skip].Op, q.Insts[skip].Imm = code.Wait, 0
 	}
@@ -105,18 +107,19 @@ func rerun(p *code.Program, c *chip.GCN, skip int, withWaits, keep bool) (total 
 		}
 		total += weight(&q.Insts[i])
 	}
-	return total, string(others)
+	return q, total, string(others)
 }
 
 // restores reports whether the passes make up for the loss of a remedy. A wait
 // may come back elsewhere or as part of another, so for it any change will do.
 func restores(p *code.Program, c *chip.GCN, i int, withWaits bool) bool {
-	with, before := rerun(p, c, i, withWaits, true)
-	without, after := rerun(p, c, i, withWaits, false)
+	_, with, before := rerun(p, c, i, withWaits, true)
+	q, without, after := rerun(p, c, i, withWaits, false)
+	at := slices.IndexFunc(q.Insts, func(in isa.Inst) bool { return in.Control == mark })
 	if p.Insts[i].Op == isa.SNop {
-		return without >= with
+		return without >= with || gapsSooner(q, at, &p.Insts[i])
 	}
-	return before != after
+	return before != after || at >= 0 && waitsSooner(q, isa.For(c), at, &p.Insts[i])
 }
 
 // ordersMemory finds the IR whose waits come from the memory model or from itself, not from registers.
@@ -124,6 +127,9 @@ var ordersMemory = regexp.MustCompile(`atomic|fence|volatile|cmpxchg|barrier|wai
 
 // needless reports whether a remedy between two runs of instructions is one that the compiler is known to do without.
 func needless(c *chip.GCN, before []isa.Inst, in *isa.Inst, after []isa.Inst) bool {
+	if in.Op == isa.VNop && c.Gen() < chip.GFX10 {
+		return true // only inline assembly has it
+	}
 	if len(before) == 0 || len(after) == 0 {
 		return false
 	}
@@ -135,12 +141,28 @@ func needless(c *chip.GCN, before []isa.Inst, in *isa.Inst, after []isa.Inst) bo
 		return true // LLVM judges the head of a loop before the waits in its body are there
 	case c.Gen() == chip.GFX12 && code.Drains(in, code.SALUWrites) && slices.ContainsFunc(before, readsTTMP):
 		return true // LLVM then guards s0 and s1 too, which the vector ALU has not read
+	case in.Op == isa.SNop && in.Imm == 0 && last.Op == isa.BufferStoreDword && next.Op == isa.BufferStoreDword && next.Src[1].Reg == last.Src[1].Reg+1:
+		return true // LLVM marks the first store of a spilled tuple as writing all of it
+	case in.Op == isa.SNop && next.Op.Info().Format.IsVMEM() && onlySpillsSGPRs(before[max(0, len(before)-5):]):
+		return true // and likewise the first v_writelane
 	case next.Op == isa.SSendmsg && c.Gen() >= chip.GFX11:
 		return true // for the message that frees VGPRs, which the compiler does not send
 	}
 	// LLVM waits right after a lane mask is overwritten, whether or not a read follows that could go wrong.
 	// For partial forwarding the compiler may have waited a little sooner, as it pairs results more loosely.
 	return c.Gen() == chip.GFX11 && c.WaveSize() == 64 && in.Op == isa.SWaitcntDepctr
+}
+
+// onlySpillsSGPRs reports whether a run has vector ALU instructions, all of them v_writelane.
+func onlySpillsSGPRs(run []isa.Inst) (found bool) {
+	for _, in := range run {
+		if in.Op == isa.VWritelaneB32 {
+			found = true
+		} else if in.Op.Info().Format.IsVALU() {
+			return false
+		}
+	}
+	return found
 }
 
 func readsTTMP(in isa.Inst) bool {
@@ -163,7 +185,8 @@ func check(t *testing.T, target llvm.Chip, ir []byte) {
 			if weight(in) == 0 || isWait && !withWaits || tried == mostInFunction || needless(c, p.Insts[:i], in, p.Insts[i+1:]) {
 				continue
 			}
-			if tried++; !restores(p, c, i, isWait) {
+			beforeEnd := i+1 < len(p.Insts) && p.Insts[i+1].Op == isa.SEndpgm // a gap there comes with a wait
+			if tried++; !restores(p, c, i, isWait || beforeEnd) {
 				var around []string
 				for j := max(0, i-6); j < min(len(p.Insts), i+3); j++ {
 					around = append(around, string(set.AppendText(nil, &p.Insts[j])))
