@@ -201,6 +201,7 @@ func (a *Assembler) longBranch(op isa.Op, distance int) {
 
 func (a *Assembler) join() {
 	reloc, line := 0, 0
+	a.out.Code = scratch.Room(a.out.Code, len(a.bodies)+8*len(a.blocks))
 	for i, b := range a.blocks {
 		for ; reloc < b.relocs; reloc++ {
 			a.out.Relocs[reloc].Offset += uint32(b.address - b.first)

@@ -34,7 +34,7 @@ func (e *Editor) Begin(b BlockID) {
 
 // Insert puts in before Insts[at], or last in the block if at is its End. Places must not descend.
 func (e *Editor) Insert(at uint32, in isa.Inst) {
-	e.edits = append(e.edits, edit{in, at})
+	e.edits = scratch.Push(e.edits, edit{in, at})
 	e.runs[e.block].end++
 }
 

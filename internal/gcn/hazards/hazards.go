@@ -14,6 +14,7 @@ import (
 	"github.com/wavec/wavec/internal/chip"
 	"github.com/wavec/wavec/internal/gcn/code"
 	"github.com/wavec/wavec/internal/gcn/isa"
+	"github.com/wavec/wavec/internal/scratch"
 )
 
 // Pass keeps its storage between programs. The zero value is ready.
@@ -55,6 +56,7 @@ func (h *Pass) Run(p *code.Program, c *chip.GCN) {
 	if c.Has(chip.RequiredExportPriority) {
 		h.prioritiseExports()
 	}
+	h.tops = scratch.Room(h.tops, len(p.Blocks)-len(h.tops))
 	for len(h.tops) < len(p.Blocks) {
 		h.tops = append(h.tops, state{})
 	}

@@ -12,7 +12,6 @@ package isel
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/wavec/wavec/abi"
 	"github.com/wavec/wavec/internal/chip"
@@ -128,9 +127,9 @@ func (s *Selector) Select(f ssa.Legal, cfg *Config) error {
 func (s *Selector) reserve() {
 	out, blocks := &s.Out, 2*len(s.graph.Nodes)
 	insts := len(s.f.Insts) + 4*blocks
-	out.Insts, out.Operands = slices.Grow(out.Insts, insts), slices.Grow(out.Operands, 3*len(s.f.Insts)+3*blocks)
-	out.Blocks, out.Edges = slices.Grow(out.Blocks, blocks), slices.Grow(out.Edges, 6*blocks)
-	s.dwords, s.arrivals = slices.Grow(s.dwords[:0], len(s.f.Insts)*5/4), slices.Grow(s.arrivals[:0], 2*blocks)
+	out.Insts, out.Operands = scratch.Room(out.Insts, insts), scratch.Room(out.Operands, 3*len(s.f.Insts)+3*blocks)
+	out.Blocks, out.Edges = scratch.Room(out.Blocks, blocks), scratch.Room(out.Edges, 6*blocks)
+	s.dwords, s.arrivals = scratch.Room(s.dwords[:0], len(s.f.Insts)*5/4), scratch.Room(s.arrivals[:0], 2*blocks)
 }
 
 func (s *Selector) countUses() {

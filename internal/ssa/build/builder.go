@@ -10,8 +10,6 @@
 package build
 
 import (
-	"slices"
-
 	"github.com/wavec/wavec/internal/scratch"
 	"github.com/wavec/wavec/internal/ssa"
 )
@@ -78,7 +76,7 @@ func (b *Builder) Start(f *ssa.Body, size int) {
 
 // Reserve makes room in an empty body, which is cheaper than growing it step by step.
 func Reserve(f *ssa.Body, insts int) {
-	f.Insts, f.Operands = slices.Grow(f.Insts, insts), slices.Grow(f.Operands, 2*insts)
+	f.Insts, f.Operands = scratch.Room(f.Insts, insts), scratch.Room(f.Operands, 2*insts)
 }
 
 // Emit returns a value that computes in, which is no phi or terminator. Its
@@ -189,7 +187,7 @@ func (b *Builder) Extract(t ssa.Type, whole ssa.Value, i int) ssa.Value {
 
 // AddCall stores a call site, and returns the Aux of the instruction that refers to it.
 func (b *Builder) AddCall(site ssa.CallSite) uint64 {
-	b.F.Calls = append(b.F.Calls, site)
+	b.F.Calls = scratch.Push(b.F.Calls, site)
 	return uint64(len(b.F.Calls) - 1)
 }
 
@@ -210,7 +208,7 @@ func (b *Builder) appendKnown(in *ssa.Inst, args []ssa.Value, facts Facts) ssa.V
 	if in.Op.Is(ssa.Floating) {
 		info.block = ssa.Entry
 	}
-	b.values = append(b.values, info)
+	b.values = scratch.Push(b.values, info)
 	return b.F.Append(*in, args...)
 }
 

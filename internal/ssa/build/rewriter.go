@@ -1,8 +1,6 @@
 package build
 
 import (
-	"slices"
-
 	"github.com/wavec/wavec/internal/scratch"
 	"github.com/wavec/wavec/internal/ssa"
 )
@@ -68,8 +66,8 @@ func (r *Rewriter) Start(b *Builder, src, dst *ssa.Body) {
 // Begin begins to rewrite the body last analysed into b's current block.
 func (r *Rewriter) Begin(b *Builder) {
 	r.Builder = b
-	b.blocks, b.edges = slices.Grow(b.blocks, len(r.Src.Blocks)), slices.Grow(b.edges, len(r.Src.Edges))
-	b.F.Blocks, b.F.Edges = slices.Grow(b.F.Blocks, len(r.Src.Blocks)), slices.Grow(b.F.Edges, len(r.Src.Edges))
+	b.blocks, b.edges = scratch.Room(b.blocks, len(r.Src.Blocks)), scratch.Room(b.edges, len(r.Src.Edges))
+	b.F.Blocks, b.F.Edges = scratch.Room(b.F.Blocks, len(r.Src.Blocks)), scratch.Room(b.F.Edges, len(r.Src.Edges))
 	r.mapped = scratch.Zeroed(r.mapped, len(r.Src.Insts))
 	r.blocks = scratch.Zeroed(r.blocks, len(r.Src.Blocks))
 	r.parts, r.phis = r.parts[:0], r.phis[:0]

@@ -21,7 +21,14 @@ const (
 
 // SetDataLayout takes the era from a data layout, unless it has been stated.
 func (b *Builder) SetDataLayout(layout string) {
-	has := func(field string) bool { return strings.Contains("-"+layout+"-", "-"+field+"-") }
+	has := func(field string) bool {
+		for f := range strings.SplitSeq(layout, "-") {
+			if f == field {
+				return true
+			}
+		}
+		return false
+	}
 	switch {
 	case b.Era != FromLayout:
 	case !has("A5") && (has("p:32:32") || has("p:32:32:32")):

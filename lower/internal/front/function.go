@@ -121,6 +121,7 @@ func (b *Builder) Terminate(op ssa.Op, targets []ssa.Block, args ...ssa.Value) {
 func (b *Builder) Emit(op ssa.Op, t ssa.Type, flags ssa.Flags, aux uint64, args ...ssa.Value) ssa.Value {
 	f := &b.function
 	b.Spend(EntryBytes + operandBytes*len(args))
+	f.Insts, f.Operands = scratch.Room(f.Insts, 1), scratch.Room(f.Operands, len(args))
 	v := f.Append(ssa.Inst{Op: op, Type: t, Flags: flags, Aux: aux, Pos: b.Pos}, args...)
 	if f.hoisting && !op.Is(ssa.Floating) {
 		f.hoisted = append(f.hoisted, v)

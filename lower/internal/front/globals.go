@@ -7,11 +7,14 @@ import (
 	"github.com/wavec/wavec/internal/ssa"
 )
 
+// IsReserved reports whether a global name is one of LLVM's own.
+func IsReserved(name string) bool { return strings.HasPrefix(name, "llvm.") }
+
 // Declare adds a function or a variable. It reports false for LLVM's own
 // names, which are no symbols: intrinsics, and lists such as llvm.used.
 func (b *Builder) Declare(g ssa.Global) (ssa.Symbol, bool) {
 	m := b.Module
-	switch reserved := strings.HasPrefix(g.Name, "llvm."); {
+	switch reserved := IsReserved(g.Name); {
 	case reserved && g.Func != nil:
 		return 0, false
 	case reserved && (g.Section == "llvm.metadata" || !strings.HasPrefix(g.Name, "llvm.amdgcn.")):
@@ -53,7 +56,7 @@ func (b *Builder) Lookup(text string) Name {
 	name, ok := b.names[text]
 	switch {
 	case ok:
-	case strings.HasPrefix(text, "llvm."):
+	case IsReserved(text):
 		name = Name{intrinsicName, uint32(len(b.intrinsics))}
 		b.intrinsics = append(b.intrinsics, lookUpIntrinsic(text))
 		b.names[text] = name

@@ -152,7 +152,7 @@ func (r *importer) attachments(inst any, mark front.Mark) {
 		}
 		flags := front.AttachedFlags(a.Name)
 		if tuple, ok := a.Node.(*metadata.Tuple); ok && front.ReadsNode(a.Name) {
-			flags = front.NodeFlags(a.Name, r.fieldsOf(tuple), func(node int) []front.Field { return r.fieldsOf(tuple.Fields[node-1]) })
+			flags = front.NodeFlags(a.Name, r.fieldsOf(tuple), func(node int) []front.Field { return r.innerFields(tuple, node) })
 		}
 		r.AddFlags(mark, r.Mark(), flags)
 	}

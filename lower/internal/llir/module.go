@@ -18,6 +18,7 @@ import (
 	"github.com/llir/llvm/ir/types"
 	"github.com/llir/llvm/ir/value"
 
+	"github.com/wavec/wavec/internal/scratch"
 	"github.com/wavec/wavec/internal/ssa"
 	"github.com/wavec/wavec/lower/internal/front"
 )
@@ -32,6 +33,9 @@ type importer struct {
 	body
 	stack []ssa.Value // operands being read
 	args  []ssa.Parameter
+
+	definitions   []func()
+	fields, inner []front.Field // of the metadata node being read, and of one inside it
 }
 
 var importers = sync.Pool{New: func() any {
@@ -54,6 +58,9 @@ func Import(name string, m *ir.Module, era front.Era) (*ssa.Module, error) {
 	clear(r.types)
 	clear(r.files)
 	clear(r.unnamed)
+	clear(r.definitions)
+	clear(r.fields[:cap(r.fields)])
+	clear(r.inner[:cap(r.inner)])
 	if r.Reusable() {
 		importers.Put(r)
 	}
@@ -96,19 +103,29 @@ func (r *importer) module(m *ir.Module) {
 	}
 	r.namedMetadata(m)
 	// Every symbol is declared before any is defined.
-	var definitions []func()
+	r.definitions = r.definitions[:0]
+	r.Module.Marks = make([]ssa.Mark, 0, countMarks(m))
 	for _, a := range m.Aliases {
-		definitions = append(definitions, r.alias(a))
+		r.definitions = append(r.definitions, r.alias(a))
 	}
 	for _, g := range m.Globals {
-		definitions = append(definitions, r.variable(g))
+		r.definitions = append(r.definitions, r.variable(g))
 	}
 	for _, f := range m.Funcs {
-		definitions = append(definitions, r.function(f))
+		r.definitions = append(r.definitions, r.function(f))
 	}
-	for _, define := range definitions {
+	for _, define := range r.definitions {
 		define()
 	}
+}
+
+// countMarks returns the number of globals and blocks.
+func countMarks(m *ir.Module) int {
+	n := len(m.Aliases) + len(m.Globals) + len(m.Funcs)
+	for _, f := range m.Funcs {
+		n += len(f.Blocks)
+	}
+	return n
 }
 
 func (r *importer) name(id *ir.GlobalIdent) string {
@@ -187,17 +204,20 @@ func (r *importer) function(source *ir.Func) (define func()) {
 	if source.Sig == nil || slices.Contains(source.Params, nil) {
 		r.Fail("the function's signature or one of its parameters is nil")
 	}
-	f := &ssa.Func{Attrs: new(ssa.Attrs), Conv: r.callConv(source.CallingConv), Variadic: source.Sig.Variadic}
-	g.Func, g.Align, g.Section = f, r.Alignment(uint64(source.Align)), source.Section
+	conv := r.callConv(source.CallingConv)
+	g.Align, g.Section = r.Alignment(uint64(source.Align)), source.Section
 	if source.AddrSpace != 0 {
 		g.Space = r.Space(uint64(source.AddrSpace))
 	}
-	if _, ordinary := r.Declare(g); !ordinary {
+	if front.IsReserved(g.Name) {
 		if len(source.Blocks) > 0 {
 			r.Fail("an intrinsic cannot be defined")
 		}
 		return func() {}
 	}
+	f := &ssa.Func{Attrs: new(ssa.Attrs), Conv: conv, Variadic: source.Sig.Variadic}
+	g.Func = f
+	symbol, _ := r.Declare(g)
 	f.Result = parameter(r, r.typ(source.Sig.RetType), nil, source.ReturnAttrs)
 	f.Params = make([]ssa.Parameter, len(source.Params))
 	for i, p := range source.Params {
@@ -212,6 +232,7 @@ func (r *importer) function(source *ir.Func) (define func()) {
 		}
 	}
 	return func() {
+		g := r.Module.Symbols[symbol]
 		if r.Pos = g.Pos; len(source.Blocks) > 0 {
 			r.define(&g, source)
 		}
@@ -268,14 +289,14 @@ func (r *importer) enter() {
 func (r *importer) funcAttrs(to *ssa.Attrs, attrs []ir.FuncAttribute) {
 	r.enter()
 	r.Spend(front.EntryBytes * len(attrs))
-	for _, attr := range attrs {
+	for i, attr := range attrs {
 		switch a := attr.(type) {
 		case enum.FuncAttr:
 			front.FuncWord(to, a.String())
 		case ir.AttrString:
-			to.Strings = append(to.Strings, ssa.StringAttr{Key: string(a)})
+			to.Strings = append(slices.Grow(to.Strings, len(attrs)-i), ssa.StringAttr{Key: string(a)})
 		case ir.AttrPair:
-			to.Strings = append(to.Strings, ssa.StringAttr(a))
+			to.Strings = append(slices.Grow(to.Strings, len(attrs)-i), ssa.StringAttr(a))
 		case *ir.AttrGroupDef:
 			r.need(a, "an attribute group")
 			r.funcAttrs(to, a.FuncAttrs)
@@ -288,19 +309,30 @@ func (r *importer) namedMetadata(m *ir.Module) {
 	for name, list := range m.NamedMetadataDefs {
 		if front.WantsNamedMetadata(name) && list != nil {
 			for _, node := range list.Nodes {
-				r.NamedMetadata(name, r.fieldsOf(node), func(n int) []front.Field { return r.fieldsOf(node.(*metadata.Tuple).Fields[n-1]) })
+				r.NamedMetadata(name, r.fieldsOf(node), func(n int) []front.Field { return r.innerFields(node.(*metadata.Tuple), n) })
 			}
 		}
 	}
 }
 
-// fieldsOf returns the fields of a metadata node, if it is a tuple.
+// fieldsOf returns the fields of a metadata node, if it is a tuple. They are valid until the next call.
 func (r *importer) fieldsOf(node any) []front.Field {
+	r.fields = r.readFields(r.fields, node)
+	return r.fields
+}
+
+// innerFields is like fieldsOf for a Field's Node, and leaves the outer fields valid.
+func (r *importer) innerFields(outer *metadata.Tuple, node int) []front.Field {
+	r.inner = r.readFields(r.inner, outer.Fields[node-1])
+	return r.inner
+}
+
+func (r *importer) readFields(fields []front.Field, node any) []front.Field {
 	tuple, ok := node.(*metadata.Tuple)
 	if !ok || tuple == nil {
-		return nil
+		return fields[:0]
 	}
-	fields := make([]front.Field, len(tuple.Fields))
+	fields = scratch.Zeroed(fields, len(tuple.Fields))
 	for i, field := range tuple.Fields {
 		r.need(field, "a field of metadata")
 		var content any = field

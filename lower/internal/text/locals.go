@@ -3,6 +3,7 @@ package text
 import (
 	"strconv"
 
+	"github.com/wavec/wavec/internal/scratch"
 	"github.com/wavec/wavec/internal/ssa"
 )
 
@@ -75,7 +76,7 @@ func (l *locals) set(n name, b binding) {
 		return
 	}
 	if missing := int(n.number) + 1 - len(l.numbered); missing > 0 {
-		l.numbered = append(l.numbered, make([]binding, missing)...)
+		l.numbered = append(scratch.Room(l.numbered, missing), make([]binding, missing)...)
 	}
 	l.numbered[n.number] = b
 }

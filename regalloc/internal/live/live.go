@@ -50,11 +50,23 @@ type Block struct {
 	Peak  Pressure    // for a header, of the whole loop
 }
 
-// exposure is a block at whose beginning a value is live.
+// exposure is a block that uses a value from outside.
 type exposure struct {
 	In
 	block    mir.BlockID
 	previous uint32 // the index+1 of the value's one before
+}
+
+// passage is a value with the number of blocks that it is live all through, but that do not use it.
+type passage struct {
+	value  mir.VReg
+	blocks uint32
+}
+
+// visit says that a value is known to be live as a block begins.
+type visit struct {
+	value    mir.VReg
+	exposure uint32 // its index+1, if the block uses the value
 }
 
 // Info is the liveness of a function.
@@ -67,7 +79,9 @@ type Info struct {
 	f         *mir.Func
 	starts    []uint32 // of the groups in Ins
 	exposures []exposure
-	at        []uint32 // for each block, the index+1 of its exposure of the value being followed
+	passages  []passage
+	passed    []mir.BlockID // the blocks of each passage in turn
+	visits    []visit       // the latest of each block
 	stack     []mir.BlockID
 	change    []Pressure
 	uses      useIndex
@@ -84,12 +98,12 @@ func (l *Info) Compute(f *mir.Func) {
 	l.f, l.uses.built = f, false
 	l.Values = scratch.Zeroed(l.Values, len(f.Classes))
 	l.Blocks = scratch.Zeroed(l.Blocks, len(f.Blocks))
-	l.exposures = l.exposures[:0]
+	l.exposures, l.passages, l.passed = l.exposures[:0], l.passages[:0], l.passed[:0]
 	l.findLoops()
 	for b := range f.Blocks {
 		l.scan(mir.BlockID(b))
 	}
-	l.at = scratch.Zeroed(l.at, len(f.Blocks))
+	l.visits = scratch.Zeroed(l.visits, len(f.Blocks))
 	for v := 1; v < len(l.Values); v++ {
 		if l.Values[v].last != 0 {
 			l.follow(mir.VReg(v))
@@ -192,55 +206,72 @@ func (l *Info) use(v mir.VReg, b mir.BlockID, pos uint32) {
 		e := &l.exposures[r.last-1]
 		e.Until = max(e.Until, pos)
 	default:
-		l.exposures = append(l.exposures, exposure{In{v, pos}, b, r.last})
+		l.exposures = scratch.Push(l.exposures, exposure{In{v, pos}, b, r.last})
 		r.last = uint32(len(l.exposures))
 	}
 }
 
-// follow makes v live on every path from its definition to the blocks that use it.
+// follow makes v live on every path from its definition to the blocks that use it. Until measure, the Peak of a block
+// counts the values that only pass through it.
 func (l *Info) follow(v mir.VReg) {
-	r, g := &l.Values[v], l.f.Classes[v].Graph()
+	r, class, before := &l.Values[v], l.f.Classes[v], len(l.passed)
+	g := class.Graph()
 	for i := r.last; i != 0; i = l.exposures[i-1].previous {
 		b := l.exposures[i-1].block
-		l.at[b] = i
+		l.visits[b] = visit{v, i}
 		l.stack = append(l.stack, b)
 	}
 	for len(l.stack) > 0 {
 		b := l.stack[len(l.stack)-1]
 		l.stack = l.stack[:len(l.stack)-1]
 		for _, pred := range l.f.Preds(g, b) {
-			switch i := l.at[pred]; {
+			switch seen := &l.visits[pred]; {
 			case pred == r.Block:
 				r.Until = Forever
-			case i != 0 && l.exposures[i-1].Value == v:
-				l.exposures[i-1].Until = Forever
-			default:
-				if n := len(l.exposures); n == cap(l.exposures) {
-					l.exposures = slices.Grow(l.exposures, n) // append alone would copy a large slice five times over
-				}
-				l.exposures = append(l.exposures, exposure{In: In{v, Forever}, block: pred})
-				l.at[pred] = uint32(len(l.exposures))
-				l.stack = append(l.stack, pred)
+			case seen.value != v:
+				*seen, r.End = visit{value: v}, max(r.End, l.f.Blocks[pred].End-1)
+				l.Blocks[pred].Peak[class]++
+				l.passed, l.stack = scratch.Push(l.passed, pred), append(l.stack, pred)
+			case seen.exposure != 0:
+				l.exposures[seen.exposure-1].Until = Forever
 			}
 		}
 	}
+	if n := len(l.passed) - before; n > 0 {
+		l.passages = scratch.Push(l.passages, passage{v, uint32(n)})
+	}
 }
 
-// group sorts the exposures into Ins.
+// group sorts the exposures and passages into Ins.
 func (l *Info) group() {
 	key := func(e *exposure) int { return 2*int(e.block) + int(l.f.Classes[e.Value].Graph()) }
 	l.starts = scratch.Zeroed(l.starts, 2*len(l.Blocks)+2)
 	for i := range l.exposures {
 		l.starts[key(&l.exposures[i])+2]++
 	}
+	for b := range l.Blocks {
+		for class, passing := range l.Blocks[b].Peak {
+			l.starts[2*b+int(mir.Class(class).Graph())+2] += uint32(passing)
+		}
+	}
 	for i := 2; i < len(l.starts); i++ {
 		l.starts[i] += l.starts[i-1]
 	}
-	l.Ins = scratch.Sized(l.Ins, len(l.exposures))
+	l.Ins = scratch.Sized(l.Ins, len(l.exposures)+len(l.passed))
+	add := func(key int, in In) {
+		l.Ins[l.starts[key+1]] = in
+		l.starts[key+1]++
+	}
 	for i := range l.exposures {
-		next := &l.starts[key(&l.exposures[i])+1]
-		l.Ins[*next] = l.exposures[i].In
-		*next++
+		add(key(&l.exposures[i]), l.exposures[i].In)
+	}
+	passed := l.passed
+	for _, p := range l.passages {
+		g := l.f.Classes[p.value].Graph()
+		for _, b := range passed[:p.blocks] {
+			add(2*int(b)+int(g), In{p.value, Forever})
+		}
+		passed = passed[p.blocks:]
 	}
 }
 
@@ -270,6 +301,9 @@ func (l *Info) measure() {
 		for _, c := range l.change[f.Blocks[b].First:f.Blocks[b].End] {
 			now = Pressure{now[0] + c[0], now[1] + c[1], now[2] + c[2]}
 			peak = peak.Max(now)
+		}
+		for class, passing := range l.Blocks[b].Peak {
+			peak[class] += passing
 		}
 		l.Blocks[b].Peak, l.Peak = peak, l.Peak.Max(peak)
 	}

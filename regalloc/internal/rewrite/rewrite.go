@@ -3,13 +3,13 @@ package rewrite
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/wavec/wavec/internal/chip"
 	"github.com/wavec/wavec/internal/gcn/code"
 	"github.com/wavec/wavec/internal/gcn/frame"
 	"github.com/wavec/wavec/internal/gcn/isa"
 	"github.com/wavec/wavec/internal/mir"
+	"github.com/wavec/wavec/internal/scratch"
 	"github.com/wavec/wavec/regalloc/internal/place"
 )
 
@@ -34,8 +34,8 @@ type Rewriter struct {
 func (w *Rewriter) Run(p *code.Program, f *mir.Func, c *chip.GCN, r *place.Result, expand AsmExpander) error {
 	w.f, w.set, w.result, w.moves, w.expand = f, isa.For(c), r, r.Moves, expand
 	e := &w.Frame
-	e.Begin(slices.Grow(p.Insts[:0], len(f.Insts)+len(r.Moves)))
-	*p = code.Program{Blocks: p.Blocks[:0], Relocs: append(p.Relocs[:0], f.Relocs...), Kernel: f.Kernel, Shader: f.Shader.Conv.IsShader()}
+	e.Begin(scratch.Sized(p.Insts, expectedSize(f)+len(r.Moves))[:0])
+	*p = code.Program{Blocks: scratch.Room(p.Blocks[:0], len(f.Blocks)), Relocs: append(p.Relocs[:0], f.Relocs...), Kernel: f.Kernel, Shader: f.Shader.Conv.IsShader()}
 	var err error
 	for b := 0; b < len(f.Blocks) && err == nil; b++ {
 		block := code.Block{First: uint32(len(e.Insts)), LoopDepth: f.Blocks[b].LoopDepth}
@@ -49,6 +49,18 @@ func (w *Rewriter) Run(p *code.Program, f *mir.Func, c *chip.GCN, r *place.Resul
 	}
 	p.Insts, e.Insts, w.expand = e.Insts, nil, nil
 	return err
+}
+
+// expectedSize returns about how many machine instructions those of f become.
+func expectedSize(f *mir.Func) (n int) {
+	for i := range f.Insts {
+		switch f.Insts[i].Op {
+		case mir.Phi, mir.Entry, mir.LanesBegin, mir.LanesEnd, mir.Jump:
+		default:
+			n++
+		}
+	}
+	return n
 }
 
 func (w *Rewriter) block(b mir.BlockID, out *code.Block) error {

@@ -87,10 +87,10 @@ func (w *Webs) link(f *mir.Func, a, b mir.VReg, weight uint32) {
 	for _, v := range [...]mir.VReg{a, b} {
 		if w.Of[v] == 0 {
 			w.Of[v] = ID(len(w.nodes))
-			w.nodes, w.members = append(w.nodes, node{parent: w.Of[v], room: 1}), append(w.members, v)
+			w.nodes, w.members = scratch.Push(w.nodes, node{parent: w.Of[v], room: 1}), scratch.Push(w.members, v)
 		}
 	}
-	w.links = append(w.links, link{a, b, weight})
+	w.links = scratch.Push(w.links, link{a, b, weight})
 }
 
 // linkPhi weighs an edge by its loop depth, and more if a copy would cost a block that is otherwise empty.
@@ -200,7 +200,7 @@ func (w *Webs) merge(a, b ID) {
 	n := &w.nodes[a]
 	if w.nodes[b].parent, n.len = a, uint32(len(w.merged)); n.len > n.room {
 		n.first, n.room = uint32(len(w.segments)), 2*n.len
-		w.segments = slices.Grow(w.segments, int(n.room))[:n.first+n.room]
+		w.segments = scratch.Room(w.segments, int(n.room))[:n.first+n.room]
 	}
 	copy(w.segments[n.first:], w.merged)
 }
