@@ -174,6 +174,52 @@ func TestR600AgreesWithGCN(t *testing.T) {
 	}
 }
 
+// The arms are too long to become selects.
+func TestR600Predication(t *testing.T) {
+	const items, steps = 70, 4
+	var w irWriter
+	w.line(`define amdgpu_kernel void @k(ptr addrspace(1) %%out, i32 %%n) {
+  %%id = call i32 @llvm.r600.read.tidig.x()
+  %%low = icmp ult i32 %%id, 37
+  br i1 %%low, label %%add, label %%sub`)
+	var results [2]string
+	for arm, op := range []string{"add", "sub"} {
+		w.line("%s:", op)
+		var terms []string
+		for i := range steps {
+			terms = append(terms, w.value("xor i32 %s, %%n", w.value("%s i32 %%id, %d", op, i+2)))
+		}
+		for len(terms) > 1 {
+			terms = append(terms[2:], w.value("add i32 %s, %s", terms[0], terms[1]))
+		}
+		results[arm] = terms[0]
+		w.line("  br label %%done")
+	}
+	w.line(`done:
+  %%r = phi i32 [%s, %%add], [%s, %%sub]
+  %%at = getelementptr i32, ptr addrspace(1) %%out, i32 %%id
+  store i32 %%r, ptr addrspace(1) %%at
+  ret void
+}`, results[0], results[1])
+	want := make([]uint32, items)
+	for id := range want {
+		for i := 2; i < steps+2; i++ {
+			if id < 37 {
+				want[id] += uint32(id+i) ^ 0x55
+			} else {
+				want[id] += uint32(id-i) ^ 0x55
+			}
+		}
+	}
+	for _, chip := range r600Compute {
+		obj, got := r600(chip).compile(t, w.String()), make([]uint32, items)
+		launch(t, obj, items, items, sim.Slice(got), sim.Value(uint32(0x55)))
+		if text := string(obj.Assembly()); !slices.Equal(got, want) || !strings.Contains(text, "PRED_SET") || strings.Contains(text, "JUMP") {
+			t.Errorf("%s: got %v, want %v, with a predicate and no jump\n%s", chip, got, want, text)
+		}
+	}
+}
+
 func TestR600Barrier(t *testing.T) {
 	const items = 200
 	for _, chip := range r600Compute {

@@ -43,16 +43,21 @@ func (p *Pass) Run(f *vir.Func, set isa.Set, vertexShader bool) {
 		p.StackSize = 1
 		p.add(isa.CF{Op: isa.CallFetchShader})
 	}
-	for i := range f.Insts {
+	for i := 0; i < len(f.Insts); i++ {
 		switch in := &f.Insts[i]; in.Kind {
 		case vir.Clause:
 			p.startClause(in, f.Insts[i+1:])
 		case vir.ALU:
-			p.alu(in)
+			p.alu(in, isa.Always)
 		case vir.Fetch:
 			p.fetch(in)
 		case vir.Output:
 			p.output(in)
+		case vir.If:
+			n := p.predicate(f.Insts[i+1:])
+			if i += n; n == 0 {
+				p.push()
+			}
 		default:
 			p.control(in.Kind)
 		}
@@ -93,7 +98,7 @@ func (p *Pass) gpr(o vir.Operand) uint8 {
 	return uint8(p.f.FrameBase) + uint8(o.N/4)
 }
 
-func (p *Pass) alu(in *vir.Inst) {
+func (p *Pass) alu(in *vir.Inst, pred isa.Pred) {
 	out := &p.Program
 	if !p.open {
 		out.Bundles, p.literals = append(out.Bundles, isa.Bundle{}), p.literals[:0]
@@ -101,7 +106,7 @@ func (p *Pass) alu(in *vir.Inst) {
 	}
 	bundle := &out.Bundles[len(out.Bundles)-1]
 	alu, tests := &bundle.Slots[in.Slot], in.Flags&vir.Predicate != 0
-	*alu = isa.ALU{Op: in.Op, Chan: isa.Chan(in.Chan), UpdateExec: tests, UpdatePred: tests}
+	*alu = isa.ALU{Op: in.Op, Chan: isa.Chan(in.Chan), Pred: pred, UpdateExec: tests, UpdatePred: tests}
 	if dst := p.f.Dsts(in)[0]; dst.InGPR() {
 		alu.Dst, alu.Write, alu.Rel = p.gpr(dst), true, dst.Where == vir.Indexed
 	}

@@ -20,8 +20,6 @@ type flow struct {
 
 func (p *Pass) control(kind vir.Kind) {
 	switch kind {
-	case vir.If:
-		p.push()
 	case vir.Else:
 		p.close(0)
 		p.begin(isa.Else)
