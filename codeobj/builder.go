@@ -164,7 +164,7 @@ type Variable struct {
 }
 
 // MaxDataSize is the most bytes that one section can hold, BSS apart.
-const MaxDataSize = 1 << 30
+const MaxDataSize = 1 << 28
 
 // DefineVariable appends a variable to the section that suits it. A constant that holds addresses goes to Data, since
 // the loader has to write them.

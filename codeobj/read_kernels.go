@@ -75,15 +75,22 @@ func (r *reader) readDescriptorKernels(*amdgpu.GCNSubtarget) error {
 			entries[reloc.Offset] = reloc
 		}
 	}
-	seen := map[string]bool{}
+	seen, functions := map[string]bool{}, map[string]bool{}
+	for i := range r.Symbols {
+		if s := &r.Symbols[i]; s.Section == Text || s.Section == Undefined {
+			functions[s.Name] = true
+		}
+	}
 	for i := range r.Symbols {
 		s := &r.Symbols[i]
 		name, isDescriptor := strings.CutSuffix(s.Name, abi.DescriptorSuffix)
-		if !isDescriptor || s.Type != elf.STT_OBJECT || !s.Section.takesRoom() || seen[name] {
+		if !isDescriptor || s.Type != elf.STT_OBJECT || !s.Section.takesRoom() || seen[name] || s.Size != 0 && s.Size != uint64(len(abi.Descriptor{})) {
 			continue
 		}
 		seen[name] = true
-		if err := r.readDescriptor(&Kernel{Kernel: abi.Kernel{Name: name}}, s, entries); err != nil {
+		// A variable's name may end as a descriptor's does. If the metadata says that it is one, that is found later.
+		err := r.readDescriptor(&Kernel{Kernel: abi.Kernel{Name: name}}, s, entries)
+		if err != nil && functions[name] {
 			return err
 		}
 	}

@@ -150,3 +150,56 @@ func TestEveryReaderKeepsSourceLines(t *testing.T) {
 		}
 	}
 }
+
+// references lists the pointers, interfaces and slices that can be reached from v and set.
+func references(list []reflect.Value, v reflect.Value, seen map[uintptr]bool) []reflect.Value {
+	kind := v.Kind()
+	if kind == reflect.Pointer || kind == reflect.Interface || kind == reflect.Slice {
+		if v.IsNil() {
+			return list
+		}
+		if v.CanSet() {
+			list = append(list, v)
+		}
+	}
+	switch {
+	case kind == reflect.Interface:
+		return references(list, v.Elem(), seen)
+	case kind == reflect.Pointer && !seen[v.Pointer()]:
+		seen[v.Pointer()] = true
+		return references(list, v.Elem(), seen)
+	case kind == reflect.Slice:
+		for i := range v.Len() {
+			list = references(list, v.Index(i), seen)
+		}
+	case kind == reflect.Struct:
+		for i := range v.NumField() {
+			list = references(list, v.Field(i), seen)
+		}
+	}
+	return list
+}
+
+func TestImportWithEachReferenceNil(t *testing.T) {
+	m, err := asm.ParseBytes("in.ll", sample(t, "typed.ll"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	refused := 0
+	for _, ref := range references(nil, reflect.ValueOf(m), map[uintptr]bool{}) {
+		old := reflect.ValueOf(ref.Interface())
+		for _, none := range []reflect.Value{reflect.Zero(ref.Type()), reflect.Zero(old.Type())} {
+			ref.Set(none)
+			_, err := lower.Import(m)
+			ref.Set(old)
+			if _, typed := errors.AsType[*lower.Error](err); typed && !strings.Contains(err.Error(), "runtime error") {
+				refused++
+			} else if err != nil {
+				t.Errorf("a nil %v in a %v: %v", none.Type(), ref.Type(), err)
+			}
+		}
+	}
+	if refused == 0 {
+		t.Error("nothing was refused")
+	}
+}

@@ -48,7 +48,7 @@ type Report struct {
 	Preloads               abi.Preloads // of a kernel
 }
 
-// A BudgetError says that a function needs more registers or scratch memory than it may have.
+// A BudgetError says that a function needs more registers or scratch memory than it may have, or is too large to analyse.
 type BudgetError struct {
 	Reason, Remedy string
 }
@@ -77,7 +77,12 @@ type Allocator struct {
 func (a *Allocator) Allocate(p *code.Program, f *mir.Func, c *chip.GCN, opts *Options) (Report, error) {
 	a.f, a.chip, a.opts = f, c, opts.within(c)
 	a.scratch, a.withheld, a.helpers = frame.HasStack(f), regset.Set{}, 0
-	a.live.Compute(f)
+	if !a.live.Compute(f) {
+		return Report{}, &BudgetError{
+			Reason: fmt.Sprintf("the values live into its blocks add up to more than the limit of %d", live.MaxIns),
+			Remedy: "nest less deeply, or split it into noinline functions",
+		}
+	}
 	a.webs.Compute(f, &a.live)
 	for done := false; !done; {
 		var err error

@@ -103,3 +103,24 @@ end: store i32 0, ptr %p
 		t.Errorf("got %q", lines)
 	}
 }
+
+// Each cycle leads straight into both blocks of the next.
+func TestManyCyclesWithTwoEntries(t *testing.T) {
+	const cycles = 5000
+	var body strings.Builder
+	body.WriteString("br i1 %divergent, label %a0, label %b0\n")
+	for i := range cycles {
+		fmt.Fprintf(&body, "a%[1]d: br i1 %%uniform, label %%b%[1]d, label %%a%[2]d\nb%[1]d: br i1 %%uniform, label %%a%[1]d, label %%b%[2]d\n", i, i+1)
+	}
+	fmt.Fprintf(&body, "a%[1]d: br label %%b%[1]d\nb%[1]d: ret void", cycles)
+	loops, inLoop := 0, false
+	for _, line := range describe(t, body.String()) {
+		if strings.HasPrefix(line, ">") && !inLoop {
+			loops++
+		}
+		inLoop = strings.HasPrefix(line, ">")
+	}
+	if loops != cycles {
+		t.Errorf("got %d loops, want %d", loops, cycles)
+	}
+}

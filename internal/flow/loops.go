@@ -1,6 +1,8 @@
 package flow
 
 import (
+	"slices"
+
 	"github.com/wavec/wavec/internal/scratch"
 	"github.com/wavec/wavec/internal/ssa"
 )
@@ -9,6 +11,7 @@ import (
 type shaper struct {
 	outermost []LoopID // union-find over loops: the outermost one found so far around each
 	work      []ssa.Block
+	cycleOf   []ssa.Block // by Block: the first block of the cycle that has claimed it
 	routed    []route
 	exits     []bool
 	funnelStorage
@@ -28,7 +31,7 @@ func (g *Graph) reshape() {
 }
 
 // findLoops finds the loops from the inside out. It stops at a cycle with
-// several entries, gives that a header, and returns false.
+// several entries, gives such cycles headers, and returns false.
 func (g *Graph) findLoops() bool {
 	g.loopOf = scratch.Zeroed(g.loopOf, len(g.f.Blocks))
 	g.Loops, g.outermost = append(g.Loops[:0], Loop{}), append(g.outermost[:0], 0)
@@ -41,7 +44,7 @@ func (g *Graph) findLoops() bool {
 				continue
 			}
 			if !g.cfg.Dominates(header, p) {
-				g.addDispatch(header)
+				g.addDispatches(i)
 				return false
 			}
 			g.work = append(g.work, p)
@@ -115,16 +118,45 @@ func (g *Graph) edgesInto(header ssa.Block, back bool) []route {
 	return g.routed
 }
 
-// addDispatch gives the cycle that starts at first a single entry: a new
-// header, which sends each lane on to the block that it was heading for.
+// addDispatches gives a single entry to each cycle that has several and starts no later than
+// g.cfg.Order[last]. One that contains another such cycle waits for the next analysis.
+func (g *Graph) addDispatches(last int) {
+	g.cycleOf = scratch.Zeroed(g.cycleOf, len(g.f.Blocks))
+	for i := last; i > 0; i-- {
+		first := g.cfg.Order[i]
+		bypassed := func(p ssa.Block) bool { return g.cfg.Index(p) > i && !g.cfg.Dominates(first, p) }
+		if slices.ContainsFunc(g.cfg.Preds(first), bypassed) && g.collectCycle(first) {
+			g.addDispatch(first)
+		}
+	}
+}
+
+// collectCycle lists in g.work, in order, first and what reaches it through later blocks. In a reverse
+// postorder, first reaches those too. It gives up at a block that another cycle has claimed.
+func (g *Graph) collectCycle(first ssa.Block) bool {
+	g.work, g.cycleOf[first] = append(g.work[:0], first), first
+	for i := 0; i < len(g.work); i++ {
+		for _, p := range g.cfg.Preds(g.work[i]) {
+			if g.cfg.Index(p) < g.cfg.Index(first) || g.cycleOf[p] == first {
+				continue
+			}
+			if g.cycleOf[p] != 0 {
+				return false
+			}
+			g.work, g.cycleOf[p] = append(g.work, p), first
+		}
+	}
+	slices.SortFunc(g.work, func(a, b ssa.Block) int { return g.cfg.Index(a) - g.cfg.Index(b) })
+	return true
+}
+
+// addDispatch gives the cycle in g.work a single entry: a new header, which
+// sends each lane on to the block that it was heading for.
 func (g *Graph) addDispatch(first ssa.Block) {
-	reached := g.flood(first, g.f.Succs)
-	reaches := g.flood(first, g.cfg.Preds)
-	inCycle := func(b ssa.Block) bool { return reached[b] && reaches[b] }
-	var routes []route
-	for _, b := range g.cfg.Order {
+	routes := g.routed[:0]
+	for _, b := range g.work {
 		for _, p := range g.cfg.Preds(b) {
-			if b == first || inCycle(b) && !inCycle(p) {
+			if b == first || g.cycleOf[p] != first {
 				routes = append(routes, route{p, b})
 			}
 		}
@@ -136,20 +168,7 @@ func (g *Graph) addDispatch(first ssa.Block) {
 		}
 	}
 	g.funnel(routes)
-}
-
-// flood marks what can be reached from first without going to an earlier block.
-func (g *Graph) flood(first ssa.Block, next func(ssa.Block) []ssa.Block) []bool {
-	seen := make([]bool, len(g.f.Blocks))
-	seen[first] = true
-	for work := []ssa.Block{first}; len(work) > 0; work = work[1:] {
-		for _, b := range next(work[0]) {
-			if !seen[b] && g.cfg.Index(b) > g.cfg.Index(first) {
-				seen[b], work = true, append(work, b)
-			}
-		}
-	}
-	return seen
+	g.routed = routes
 }
 
 // giveExits adds an exit that is never taken to each endless loop, so that the

@@ -205,7 +205,7 @@ func (p *Pass) ret(in *ssa.Inst) {
 
 func (p *Pass) call(in *ssa.Inst, t ssa.Type) val {
 	if p.caps.NoCalls {
-		p.refuse("this processor has no calls, and this one cannot be inlined: it is recursive or indirect, or the module lacks its callee")
+		p.refuse("this processor has no calls, and this one cannot be inlined: it is recursive, indirect or too large, or the module lacks its callee")
 	}
 	site := p.src.Calls[in.Aux]
 	c, flags, firstSlot := p.newConvention(site.Conv), in.Flags&ssa.Tail, len(p.slots)

@@ -45,6 +45,7 @@ type Pass struct {
 
 	smallWords [65]ssa.Value // the constants made so far
 
+	sizeLimit     int  // on the instructions made
 	flush         bool // expansions may ignore f32 denormals
 	usesStack     bool // a flat pointer may point to the stack
 	resultPointer val  // where a result too large for registers goes
@@ -105,6 +106,7 @@ func (p *Pass) start(in *ssa.Body, cfg *Config) {
 	p.b.General = false
 	p.result = ssa.Legal{Body: p.out, FrameSize: cfg.Caps.FrameStart}
 	p.flush = p.flushesF32()
+	p.sizeLimit = min(baseSize+maxGrowth*len(in.Insts), maxSize)
 	clear(p.smallWords[:])
 	p.vals = scratch.Sized(p.vals, len(in.Insts))
 	p.notes = scratch.Zeroed(p.notes, len(in.Insts))

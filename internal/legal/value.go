@@ -19,8 +19,14 @@ type val struct {
 	v ssa.Value
 }
 
-// maxSize bounds the instructions and list members that a function may grow to.
-const maxSize = 1 << 24
+// A function may grow to baseSize instructions, and maxGrowth more for each that it had, up to maxSize.
+// Members of lists cost later passes nothing, so there may be membersPerInst times as many.
+const (
+	baseSize       = 1 << 19
+	maxGrowth      = 64
+	maxSize        = 1 << 24
+	membersPerInst = 4
+)
 
 func isWide(t ssa.Type) bool { return t.Kind() == ssa.KindInt && t > ssa.I64 && !t.IsVector() }
 
@@ -63,8 +69,8 @@ func (p *Pass) register(t ssa.Type) ssa.Type {
 }
 
 func (p *Pass) checkSize() {
-	if len(p.out.Insts)+len(p.phiParts) > maxSize {
-		p.refuse("the function grows beyond %d instructions", maxSize)
+	if len(p.out.Insts)+len(p.phiParts) > p.sizeLimit {
+		p.refuse("the function grows beyond %d instructions; work on wide vectors and integers in a loop", p.sizeLimit)
 	}
 }
 
@@ -113,7 +119,7 @@ func (p *Pass) temp(n int) []val {
 // unsetTemp is temp for a caller that sets every val.
 func (p *Pass) unsetTemp(n int) []val {
 	start := len(p.temps)
-	if n+start > maxSize || len(p.pool) > maxSize {
+	if max(n+start, len(p.pool)) > min(membersPerInst*p.sizeLimit, maxSize) {
 		p.refuse("a value is too large to keep in registers")
 	}
 	p.temps = slices.Grow(p.temps, n)[:start+n]

@@ -9,8 +9,11 @@ import (
 	"github.com/wavec/wavec/internal/ssa/build"
 )
 
-// maxVarSize bounds a variable, so that a short input cannot ask for all memory.
-const maxVarSize = 1 << 30
+// These keep a short input from asking for all memory.
+const (
+	maxVarSize  = 1 << 30
+	maxDataSize = 1 << 28 // of all variables whose bytes are spelled out
+)
 
 // Var is a variable to be emitted.
 type Var struct {
@@ -44,18 +47,24 @@ type flattener struct {
 }
 
 func (p *planner) flattenVars() error {
-	fl := flattener{Plan: p.Plan}
+	fl, dataSize := flattener{Plan: p.Plan}, uint64(0)
 	for i := range p.symbols {
 		s, g := ssa.Symbol(i), &p.Module.Symbols[i]
 		if g.Var == nil || !p.symbols[s].emitted || inLDS(g) {
 			continue
 		}
 		fl.init, fl.out = &g.Var.Init, Var{Symbol: s, Size: p.varSize(s), Align: p.varAlign(s)}
+		if !isBlank(fl.init.Insts[g.Var.Value].Op) {
+			dataSize += fl.out.Size
+		}
 		switch {
 		case g.Space == ssa.Private:
 			return p.Module.Errorf(g.Pos, "variable %q is in the private address space", g.Name).WithRemedy("use an alloca")
 		case fl.out.Size > maxVarSize:
 			return p.Module.Errorf(g.Pos, "variable %q is larger than the limit of %d bytes", g.Name, maxVarSize).
+				WithRemedy("pass a buffer of that size to the kernel")
+		case dataSize > maxDataSize:
+			return p.Module.Errorf(g.Pos, "variable %q takes the initialised data past the limit of %d bytes", g.Name, maxDataSize).
 				WithRemedy("pass a buffer of that size to the kernel")
 		case !fl.flatten(g.Var.Value):
 			return p.Module.Errorf(g.Pos, "the initialiser of %q has an expression that no relocation can give", g.Name).
@@ -66,6 +75,8 @@ func (p *planner) flattenVars() error {
 	}
 	return nil
 }
+
+func isBlank(op ssa.Op) bool { return op == ssa.Zero || op == ssa.Undef || op == ssa.Null }
 
 func (fl *flattener) flatten(root ssa.Value) bool {
 	type item struct {
@@ -81,7 +92,7 @@ func (fl *flattener) flatten(root ssa.Value) bool {
 		at := work[len(work)-1]
 		work = work[:len(work)-1]
 		switch in := &f.Insts[at.v]; {
-		case in.Op == ssa.Zero || in.Op == ssa.Undef || in.Op == ssa.Null:
+		case isBlank(in.Op):
 		case in.Op == ssa.String:
 			copy(fl.data()[at.offset:], fl.Module.Texts[in.Aux])
 		case in.Op == ssa.Build && in.Type.Kind() == ssa.KindAggregate:

@@ -138,6 +138,7 @@ func TestRefusals(t *testing.T) {
 	for want, text := range map[string]string{
 		"needs 65540 bytes of LDS": "@x = addrspace(3) global [16385 x i32] poison" + user,
 		"has an initial value":     "@x = addrspace(3) global i32 1" + user,
+		"initialised data past":    "@x = addrspace(1) global {i8, [1000000000 x i8]} {i8 1, [1000000000 x i8] zeroinitializer}",
 		"larger than the limit":    "@x = addrspace(1) global [1000000000000 x i32] zeroinitializer",
 		"no relocation":            "@x = addrspace(1) global i16 ptrtoint (ptr addrspace(1) @x to i16)",
 	} {

@@ -1,6 +1,8 @@
 package llir
 
 import (
+	"cmp"
+
 	"github.com/llir/llvm/ir/metadata"
 
 	"github.com/wavec/wavec/lower/internal/front"
@@ -10,11 +12,11 @@ func (r *importer) location(at *metadata.DILocation) {
 	var file *metadata.DIFile
 	switch scope := at.Scope.(type) {
 	case *metadata.DISubprogram:
-		file = scope.File
+		file = cmp.Or(scope, &metadata.DISubprogram{}).File
 	case *metadata.DILexicalBlock:
-		file = scope.File
+		file = cmp.Or(scope, &metadata.DILexicalBlock{}).File
 	case *metadata.DILexicalBlockFile:
-		file = scope.File
+		file = cmp.Or(scope, &metadata.DILexicalBlockFile{}).File
 	}
 	path, known := r.files[file]
 	if !known && file != nil {

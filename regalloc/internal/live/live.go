@@ -15,6 +15,9 @@ import (
 // Forever is the last use in a block of a value that outlives the block.
 const Forever = math.MaxUint32
 
+// MaxIns bounds the sum over all blocks of the values live as each begins, which can be quadratic in a function's size.
+const MaxIns = 1 << 24
+
 // Range is what is known of one value.
 type Range struct {
 	Def   uint32 // the position of its definition
@@ -93,8 +96,8 @@ func (l *Info) Span(g mir.Graph, b mir.BlockID) (first, end uint32) {
 	return l.starts[i], l.starts[i+1]
 }
 
-// Compute analyses f.
-func (l *Info) Compute(f *mir.Func) {
+// Compute analyses f. It gives up, and returns false, if the answer is larger than MaxIns.
+func (l *Info) Compute(f *mir.Func) bool {
 	l.f, l.uses.built = f, false
 	l.Values = scratch.Zeroed(l.Values, len(f.Classes))
 	l.Blocks = scratch.Zeroed(l.Blocks, len(f.Blocks))
@@ -108,9 +111,14 @@ func (l *Info) Compute(f *mir.Func) {
 		if l.Values[v].last != 0 {
 			l.follow(mir.VReg(v))
 		}
+		if len(l.exposures)+len(l.passed) > MaxIns {
+			*l = Info{}
+			return false
+		}
 	}
 	l.group()
 	l.measure()
+	return true
 }
 
 func (l *Info) findLoops() {
