@@ -78,7 +78,7 @@ func (l *loops) findLoops(g *cfg.Graph, blocks int) bool {
 // fill walks back from the latches in work, and steps over the loops inside.
 func (l *loops) fill(g *cfg.Graph, header ssa.Block) {
 	id := int32(len(l.all))
-	l.all = append(l.all, loop{header: header, latch: l.work[len(l.work)-1], preheader: g.IDom(header), root: id})
+	l.all = scratch.Push(l.all, loop{header: header, latch: l.work[len(l.work)-1], preheader: g.IDom(header), root: id})
 	l.loopOf[header] = id
 	for len(l.work) > 0 {
 		b := l.work[len(l.work)-1]

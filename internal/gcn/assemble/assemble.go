@@ -87,7 +87,7 @@ func (a *Assembler) encode(buf []byte, in *isa.Inst) []byte {
 }
 
 func (a *Assembler) encodeBodies() {
-	a.bodies, a.blocks = a.bodies[:0], scratch.Zeroed(a.blocks, len(a.p.Blocks))
+	a.bodies, a.blocks = scratch.Room(a.bodies[:0], 2*dword*len(a.p.Insts)), scratch.Zeroed(a.blocks, len(a.p.Blocks))
 	for i, source := range a.p.Blocks {
 		b := &a.blocks[i]
 		b.first = len(a.bodies)

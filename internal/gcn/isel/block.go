@@ -76,7 +76,7 @@ func (s *Selector) depth(p flow.Place) uint32 {
 func (s *Selector) open(depth uint32) {
 	s.current = mir.BlockID(len(s.Out.Blocks))
 	s.lanesBegin, s.m0 = uint32(len(s.Out.Insts)), mir.Operand{}
-	s.Out.Blocks = append(s.Out.Blocks, mir.Block{First: s.lanesBegin, LoopDepth: depth})
+	s.Out.Blocks = scratch.Push(s.Out.Blocks, mir.Block{First: s.lanesBegin, LoopDepth: depth})
 }
 
 func (s *Selector) beginLanes() {

@@ -4,6 +4,7 @@ import (
 	"github.com/wavec/wavec/internal/chip"
 	"github.com/wavec/wavec/internal/gcn/isa"
 	"github.com/wavec/wavec/internal/mir"
+	"github.com/wavec/wavec/internal/scratch"
 )
 
 // add appends an instruction whose first defs operands are its results. The
@@ -22,8 +23,8 @@ func (s *Selector) add(op isa.Op, defs int, operands ...mir.Operand) *mir.Inst {
 			in.Form = isa.Long
 		}
 	}
-	out.Operands = append(out.Operands, operands...)
-	out.Insts = append(out.Insts, in)
+	out.Operands = append(scratch.Room(out.Operands, len(operands)), operands...)
+	out.Insts = scratch.Push(out.Insts, in)
 	return s.last()
 }
 

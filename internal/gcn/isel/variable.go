@@ -3,6 +3,7 @@ package isel
 import (
 	"github.com/wavec/wavec/internal/flow"
 	"github.com/wavec/wavec/internal/mir"
+	"github.com/wavec/wavec/internal/scratch"
 	"github.com/wavec/wavec/internal/ssa"
 )
 
@@ -54,7 +55,7 @@ func (s *Selector) lookup(list varList, key varKey) mir.Operand {
 // prepend returns the list made of s.prefix and then rest.
 func (s *Selector) prepend(rest varList) varList {
 	for i := len(s.prefix) - 1; i >= 0; i-- {
-		s.cells = append(s.cells, varCell{s.prefix[i].key, s.prefix[i].mask, rest})
+		s.cells = scratch.Push(s.cells, varCell{s.prefix[i].key, s.prefix[i].mask, rest})
 		rest = varList(len(s.cells) - 1)
 	}
 	return rest

@@ -118,7 +118,7 @@ func (l *Pass) countPreds() {
 
 func (l *Pass) dropUnreached() {
 	l.countPreds()
-	l.blocks = l.blocks[:0]
+	l.blocks = scratch.Room(l.blocks[:0], len(l.p.Blocks))
 	for i, b := range l.p.Blocks {
 		if l.preds[i] > 0 {
 			l.number[i], l.blocks = code.BlockID(len(l.blocks)), append(l.blocks, b)
@@ -171,7 +171,7 @@ func (l *Pass) pack() {
 // arrange joins blocks, and lets every conditional branch fall through.
 func (l *Pass) arrange() {
 	l.countPreds()
-	l.blocks = l.blocks[:0]
+	l.blocks = scratch.Room(l.blocks[:0], len(l.p.Blocks))
 	old := l.p.Blocks
 	l.number = scratch.Sized(l.number, len(old))
 	for i, b := range old {

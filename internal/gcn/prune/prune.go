@@ -44,6 +44,7 @@ func (p *Pass) Run(f *mir.Func) {
 
 func (p *Pass) findRoots(f *mir.Func) {
 	p.defs, p.insts = scratch.Zeroed(p.defs, len(f.Classes)), scratch.Zeroed(p.insts, len(f.Insts))
+	p.work = scratch.Room(p.work, len(f.Insts))
 	var scc instID
 	for i := range f.Insts {
 		id, in := instID(i), &f.Insts[i]

@@ -45,6 +45,7 @@ func ldsContents() code.Regs { return code.Regs{First: isa.LDSDirect, End: isa.L
 // Run inserts the waits that p needs. It must have been laid out. Each code.Wait stays, and means nothing afterwards.
 func (w *Pass) Run(p *code.Program, c *chip.GCN) {
 	w.p, w.model, w.endsOrder = p, modelOf(c), false
+	w.tops = scratch.Room(w.tops, len(p.Blocks)-len(w.tops))
 	for len(w.tops) < len(p.Blocks) {
 		w.tops = append(w.tops, state{})
 	}

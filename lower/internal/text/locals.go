@@ -91,7 +91,7 @@ func (p *parser) use(t ssa.Type) ssa.Value {
 	if !ok {
 		b = binding{index: uint32(p.Forward(t))}
 		p.locals.set(n, b)
-		p.locals.early = append(p.locals.early, p.tok)
+		p.locals.early = scratch.Push(p.locals.early, p.tok)
 	} else if b.isBlock {
 		p.fail(p.spelling() + " is a block, not a value")
 	}
@@ -108,7 +108,7 @@ func (p *parser) block() ssa.Block {
 	if !ok {
 		b = binding{index: uint32(p.NewBlock()), isBlock: true}
 		p.locals.set(n, b)
-		p.locals.early = append(p.locals.early, p.tok)
+		p.locals.early = scratch.Push(p.locals.early, p.tok)
 	} else if !b.isBlock {
 		p.fail(p.spelling() + " is a value, not a block")
 	}
