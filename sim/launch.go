@@ -27,7 +27,7 @@ const (
 
 // Launch runs a kernel to its end. args are its explicit arguments, in order. An empty name
 // stands for the only kernel of the object. If the kernel breaks a rule, the error is a *Fault;
-// if the launch does not suit the kernel, it is an *abi.KernelError.
+// if the launch does not suit the kernel, it is an *abi.KernelError. For an object without metadata, see DescribeArgs.
 func (d *Device) Launch(ctx context.Context, kernel string, dispatch Dispatch, args ...Arg) (Stats, error) {
 	k, err := d.findKernel(kernel)
 	if err != nil {

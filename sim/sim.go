@@ -13,6 +13,7 @@ package sim
 
 import (
 	"io"
+	"slices"
 
 	"github.com/wavec/wavec/abi"
 	"github.com/wavec/wavec/amdgpu"
@@ -143,6 +144,17 @@ func (o *object) unload(space *memory.Space) {
 }
 
 const pageSize = 4096
+
+// DescribeArgs gives the layout of the arguments of the kernel that is named k.Name, as its compiler knows it. An object
+// without metadata, such as Mesa's, does not hold that, and Launch otherwise infers it from the values' sizes, which can
+// misplace a struct. A layout that the object does hold is kept.
+func (d *Device) DescribeArgs(k *abi.Kernel) error {
+	loaded, err := d.findKernel(k.Name)
+	if err == nil && loaded.ArgsUnknown {
+		loaded.Args, loaded.KernargSize, loaded.ArgsUnknown = slices.Clone(k.Args), k.KernargSize, k.ArgsUnknown
+	}
+	return err
+}
 
 // Kernels returns the names of the object's kernels.
 func (d *Device) Kernels() []string {

@@ -168,6 +168,27 @@ func TestRun(t *testing.T) {
 	}
 }
 
+// The struct follows %n at once, where a vector of its size would come after padding.
+func TestRunPlacesStructsWithoutMetadata(t *testing.T) {
+	inTempDir(t)
+	writeFile(t, "k.ll", `define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %n, {i32, i32} %pair) {
+  %second = extractvalue {i32, i32} %pair, 1
+  %sum = add i32 %n, %second
+  store i32 %sum, ptr addrspace(1) %out
+  ret void
+}`)
+	const run, pair = "run -grid 1 -group 1 ", " out=-:4 u32=1 bytes=1000000020000000"
+	for _, target := range []string{"-mtriple amdgcn-- -mcpu tahiti", "-mtriple amdgcn-mesa-mesa3d -mcpu fiji"} {
+		mustRun(t, "", "compile k.ll -o k.o "+target)
+		for _, operands := range []string{target + " k.ll" + pair, "k.o out=-:4 u32=1 u32=16 u32=32", "k.o out=-:4 bytes=0100000010000000 bytes=20000000"} {
+			if got := mustRun(t, "", run+operands); got != words(33) {
+				t.Errorf("%s: got %q", operands, got)
+			}
+		}
+		checkFailures(t, []failure{{1, run + "k.o" + pair, "argument 3 may start at byte 12 or as late as byte 16"}})
+	}
+}
+
 func TestUndefinedResults(t *testing.T) {
 	inTempDir(t)
 	const run = "run -grid 1 -group 1 changed.o inout=y.bin u32=1"

@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/wavec/wavec/abi"
+	"github.com/wavec/wavec/amdgpu"
 	"github.com/wavec/wavec/codeobj"
 	"github.com/wavec/wavec/internal/report"
 	"github.com/wavec/wavec/internal/runarg"
@@ -64,12 +66,13 @@ func (r *runner) run(ctx context.Context, std *streams, operands []string) error
 	if err != nil {
 		return err
 	}
+	var described []*abi.Kernel
 	if !codeobj.IsObject(object) {
 		compiled, _, err := r.compiler.compile(ctx, std, operands[0], object)
 		if err != nil {
 			return err
 		}
-		object = compiled.Bytes()
+		object, described = compiled.Bytes(), compiled.Kernels()
 	}
 	f, err := codeobj.Read(object)
 	if err != nil {
@@ -79,6 +82,20 @@ func (r *runner) run(ctx context.Context, std *streams, operands []string) error
 	if err != nil {
 		return inFile(operands[0], err)
 	}
+	for _, k := range described {
+		if err := device.DescribeArgs(k); err != nil {
+			return inFile(operands[0], err)
+		}
+	}
+	k := f.Kernel(r.kernel)
+	if r.kernel == "" && len(f.Kernels) == 1 {
+		k = f.Kernels[0]
+	}
+	if k != nil && k.ArgsUnknown && described == nil { // Launch reports a missing kernel
+		if err := checkPlaces(r.args, f); err != nil {
+			return inFile(operands[0], err)
+		}
+	}
 	args, err := r.upload(std, device)
 	if err != nil {
 		return err
@@ -86,10 +103,6 @@ func (r *runner) run(ctx context.Context, std *streams, operands []string) error
 	stats, err := r.launch(ctx, std, device, args)
 	if err != nil {
 		return inFile(operands[0], err)
-	}
-	k := f.Kernels[0]
-	if r.kernel != "" {
-		k = f.Kernel(r.kernel)
 	}
 	if k.UniformGroups && hasPartialGroup(r.dispatch) {
 		std.notef("warning: the grid is no whole number of workgroups, which kernel %q was compiled to assume", k.Name)
@@ -102,6 +115,31 @@ func (r *runner) run(ctx context.Context, std *streams, operands []string) error
 		return err
 	}
 	return std.write(stdio, line)
+}
+
+// checkPlaces refuses a vector or struct whose offset depends on its alignment, which its bytes do not tell.
+func checkPlaces(args []runarg.Arg, f *codeobj.File) error {
+	pointerSize := 8
+	if _, ok := f.Target.Subtarget().(*amdgpu.R600Subtarget); ok {
+		pointerSize = 4
+	}
+	end := 0
+	for i, a := range args {
+		size := pointerSize
+		switch a.Kind {
+		case runarg.Value:
+			size = len(a.Bytes)
+		case runarg.Local:
+			size = 4
+		}
+		padding := -end & (max(size&-size, 1) - 1) // for the largest alignment that the size allows
+		if a.Aggregate && padding != 0 {
+			return fmt.Errorf("argument %d may start at byte %d or as late as byte %d of the arguments, and the object does not say which; "+
+				"run the IR, or pass a struct's members and any padding as arguments of their own", i+1, end, end+padding)
+		}
+		end += padding + size
+	}
+	return nil
 }
 
 // launch also prints what the kernel has printed, even after a fault. That goes to standard error if standard output is

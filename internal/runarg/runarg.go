@@ -35,6 +35,8 @@ type Arg struct {
 	Bytes []byte
 	File  string
 	Size  uint32
+
+	Aggregate bool // Bytes is a vector or struct, so its size does not give its alignment
 }
 
 // Reads reports whether the argument's buffer comes from its file.
@@ -61,6 +63,7 @@ func parse(text string) (a Arg, err error) {
 	case "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "f16", "f32", "f64":
 		a.Bytes, err = parseNumber(kind, value)
 	case "bytes":
+		a.Aggregate = true
 		if a.Bytes, err = hex.DecodeString(value); err != nil {
 			err = errors.New("each byte takes two hexadecimal digits")
 		}
