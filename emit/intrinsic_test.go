@@ -1,6 +1,7 @@
 package emit_test
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -60,6 +61,19 @@ func TestImageMaskIsTrimmed(t *testing.T) {
 		%r = extractelement <4 x i32> %v, i32 1`)).Assembly()
 	if !strings.Contains(string(text), "dmask:0x4 ") {
 		t.Errorf("the second of the channels y, z and w is z alone:\n%s", text)
+	}
+}
+
+func TestLoneImageAddressIsEvenOnGFX90A(t *testing.T) {
+	text := build{chip: "gfx90a"}.compile(t, asmKernel(`%y = add i32 %x, 1
+		%z = add i32 %x, 2
+		%a = call i32 @llvm.amdgcn.image.load.1d.i32.i32(i32 1, i32 %y, <8 x i32> zeroinitializer, i32 0, i32 0)
+		%b = call i32 @llvm.amdgcn.image.load.1d.i32.i32(i32 1, i32 %z, <8 x i32> zeroinitializer, i32 0, i32 0)
+		%c = call i32 @llvm.amdgcn.image.load.1d.i32.i32(i32 1, i32 %x, <8 x i32> zeroinitializer, i32 0, i32 0)
+		%ab = mul i32 %a, %b
+		%r = mul i32 %ab, %c`)).Assembly()
+	if even := regexp.MustCompile(`image_load \S+ v\d*[02468],`).FindAllString(text, -1); len(even) != 3 {
+		t.Errorf("%d of 3 addresses are in even registers:\n%s", len(even), text)
 	}
 }
 

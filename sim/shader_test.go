@@ -79,6 +79,18 @@ func TestManualInterpolationAndExports(t *testing.T) {
 	}
 }
 
+func TestInterpolationKeepsSignsWhateverItWaitsFor(t *testing.T) {
+	for _, wait := range "01234567" {
+		text := "s_mov_b32 m0, 0; settle; lds_param_load v4, attr0.x; settle; s_waitcnt 0; v_interp_p10_f32 v2, v4, v0, v4 wait_exp:" + string(wait)
+		out, err := must(sim.Load(shaderObject("gfx1100", text, witness{}))).RunShader(t.Context(), "", sim.Wave{
+			Lanes: 1, VGPRs: [][]uint32{floats(-3)}, Primitives: [][]sim.Attribute{{{P0: [4]float32{-1}, P10: [4]float32{-2}}}},
+		})
+		if err != nil || !slices.Equal(firstLanesOf(out.VGPRs[2], 1), floats(5)) {
+			t.Errorf("wait_exp:%c does not give -1 + -3×-2: %v", wait, err)
+		}
+	}
+}
+
 func TestManualHalfInterpolation(t *testing.T) {
 	seen := witness{}
 	defer seen.log(t)
@@ -119,6 +131,7 @@ func TestShaderGuards(t *testing.T) {
 		{"gfx900", "s_mov_b32 m0, 0; {s_nop 0,}; v_interp_mov_f32 v1, p0, attr0.x", sim.FaultHazard},
 		{"gfx900", sample + "; {s_waitcnt vmcnt(0),s_nop 0};" + load, sim.FaultWait},
 		{"gfx1201", sample + " dim:1D; s_wait_loadcnt 0; {s_wait_samplecnt 0,}; v_mov_b32 v2, v1", sim.FaultWait},
+		{"gfx90a", "v_mov_b32 v0, 0; v_mov_b32 v1, 0; image_load v2, v{0,1}, s[0:7] dmask:1 unorm", sim.FaultInstruction},
 		{"gfx1100", "s_mov_b32 m0, 0; lds_param_load v1, attr0.x; v_interp_p10_f32 v2, v1, v0, v1 wait_exp:{0,1}", sim.FaultWait},
 		{"gfx1100", "s_mov_b32 m0, 0; v_mov_b32 v2, v0; v_nop; lds_param_load v0, attr0.x wait_vdst:{1,2}", sim.FaultHazard},
 		{"gfx1100", "s_mov_b32 m0, 0; buffer_store_dword v0, off, s[0:3], 0; {v_nop,}; lds_param_load v0, attr0.x", sim.FaultHazard},

@@ -153,6 +153,9 @@ func (sh *shape) longMods(slot int, enc Encoding) Mods {
 	if enc == EncVOP3P && !sh.has(mixed) {
 		return has(takesNegLo, Neg) | has(takesNegHi, NegHi)
 	}
+	if enc == EncVINTERP { // wait_exp has the bits that hold Abs in VOP3
+		return has(takesNeg, Neg)
+	}
 	return has(takesNeg, Neg) | has(takesAbs, Abs) | has(takesSext, Sext)
 }
 

@@ -128,6 +128,9 @@ func (s *Selector) issueImage(a *imageAccess, size int, data []mir.Operand) (res
 	}
 	a.Src[0].Size = uint8(len(a.address))
 	address := s.tuple(resized(a.address, s.set.OperandSize(&a.Inst, isa.Src0)), mir.VGPR)
+	if address.Size == 1 && s.has(chip.AlignedVGPRs) {
+		address = address.In(isa.VGPR0) // it must be even, as a longer one is; any such would do
+	}
 	s.withScalars(a.resource, a.sampler, func(resource, sampler mir.Operand) {
 		if short {
 			resource = s.tuple(resized(s.dwordsOf(resource, int(resource.Size)), resourceSize), mir.SGPR)

@@ -40,6 +40,8 @@ func (k *Kernel) erratum(in *code.Inst) string {
 		return "the result may not overlap the sources"
 	case in.Op == isa.VInterpP1F32 && c.Has(chip.LDSBanks16) && clobbers(1):
 		return "with 16 banks of LDS, the result may not overlap the coordinate"
+	case info.Format == isa.MIMG && c.Has(chip.AlignedVGPRs) && in.Src[0].Reg.Index()%2 != 0:
+		return "the address of an image instruction must start at an even VGPR, even if it takes only one"
 	case info.Format == isa.FLAT && in.Imm != 0 && c.Has(chip.FlatSegmentOffsetBug):
 		return "this chip ignores the offset of a flat access"
 	case info.Format == isa.SCRATCH && in.Imm < 0 && in.Src[2].IsReg() && c.Has(chip.NegativeScratchOffsetBug),
