@@ -148,23 +148,11 @@ func describeV2(object []byte) []any {
 }
 
 // A driver depends on where arguments lie, on a pixel shader's inputs, and on which registers each block of
-// .AMDGPU.config sets. WAVEC_ALL_ROWS=1 checks every row of LLVM's tests, and not a sample.
+// .AMDGPU.config sets.
 func TestDriverFactsOnLLVMsTests(t *testing.T) {
-	every := 25
-	if os.Getenv("WAVEC_ALL_ROWS") != "" {
-		every = 1
-	}
-	tables := must(filepath.Glob(filepath.Join(os.Getenv("WAVEC_LLVM_TESTS"), "*", "cases.tsv")))
-	if len(tables) == 0 {
-		t.Fatal("WAVEC_LLVM_TESTS must name the folder of LLVM's tests")
-	}
 	compared := 0
-	for _, table := range tables {
-		for i, line := range slices.Collect(strings.Lines(string(must(os.ReadFile(table))))) {
-			if row := strings.Fields(line); i%every == 0 && strings.HasPrefix(row[1], "amdgcn") {
-				compared += compareDriverFacts(t, filepath.Join(filepath.Dir(table), row[0]), llvm.Chip{OtherTriple: row[1], Processor: row[2]})
-			}
-		}
+	for _, r := range rowsOfLLVMsTests(t) {
+		compared += compareDriverFacts(t, r.path, r.chip)
 	}
 	if t.Logf("compared %d functions", compared); compared < 100 {
 		t.Error("too few rows compile for the comparison to mean much")
@@ -174,12 +162,7 @@ func TestDriverFactsOnLLVMsTests(t *testing.T) {
 // compareDriverFacts skips a row that does not compile: the command conform counts those.
 func compareDriverFacts(t *testing.T, path string, c llvm.Chip) (compared int) {
 	source := must(os.ReadFile(path))
-	target, targetErr := amdgpu.NewTarget(c.Triple(), c.Processor, "")
-	module, err := lower.Parse(path, source)
-	if targetErr != nil || err != nil {
-		return 0
-	}
-	compiled, err := emit.Emit(t.Context(), target, module, emit.Options{Format: emit.Relocatable})
+	compiled, err := compile(t, c, source)
 	if err != nil {
 		return 0
 	}
