@@ -139,6 +139,7 @@ func TestShrink(t *testing.T) {
 		{"gfx1100", "v_fma_f32 v0, v1, s2, v0", "v_fmac_f32_e32 v0, s2, v1"},
 		{"gfx1100", "v_fma_f32 v0, v1, v2, 0x40400000", "v_fmaak_f32 v0, v1, v2, 0x40400000"},
 		{"gfx1100", "v_fma_f32 v0, 0x40400000, v1, v2", "v_fmamk_f32 v0, v1, 0x40400000, v2"},
+		{"gfx1100", "v_fma_f32 v0, 0x40400000, 0, v2", "v_fmamk_f32 v0, 0, 0x40400000, v2"},
 		{"gfx1100", "v_add_f16_e64 v0.l, v1.h, s2", "v_add_f16_e32 v0.l, s2, v1.h"},
 		{"gfx1100", "v_add_f16_e64 v0.l, v128.l, v1.l", ""},
 		{"gfx1201", "v_add_f16_e64 v0, v128, v1", ""},

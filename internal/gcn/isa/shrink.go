@@ -36,7 +36,7 @@ func (s Set) shrinkMultiplyAdd(in *Inst, forms [3]Op) bool {
 	case isLiteral(2):
 		op = forms[1]
 	case isLiteral(0) || isLiteral(1):
-		op = forms[2]
+		return s.shrinkTo(in, forms[2], !isLiteral(1)) // the second source takes the one literal, even for an inline constant
 	}
 	return s.shrinkTo(in, op, false) || s.shrinkTo(in, op, true)
 }
