@@ -62,8 +62,10 @@ b{i}:
   %z{i} = add i32 %y{i}, {i}
   br label %join`), once("join:\n  %x{n} = phi i32 [ 0, %b0 ]"), up(", [ %z{i}, %b{i} ]"), once(end)}},
 
-	{"live", []piece{once(start), up("  %y{i} = load volatile i32, ptr addrspace(1) %p"),
-		down("  store volatile i32 %y{i}, ptr addrspace(1) %p"), once("  ret void\n}")}},
+	// One value in four stays live. Scratch memory holds about 32,000 of them.
+	{"live", []piece{once(start), up(`  %y{i} = load volatile i32, ptr addrspace(1) %p
+  %z{i} = xor i32 %y{i}, {i}`), down(`  %w{i} = mul i32 %z{i}, %u
+  store volatile i32 %w{i}, ptr addrspace(1) %p`), once("  ret void\n}")}},
 
 	{"memory", []piece{once(start), up(`  %p{i} = getelementptr i32, ptr addrspace(1) %p, i32 {i}
   %y{i} = load i32, ptr addrspace(1) %p{i}
