@@ -30,7 +30,7 @@ func diff(flags *flag.FlagSet) func(selection) error {
 	return checkAll(flags, "launches", func(ctx context.Context, p *suite.Program, chip llvm.Chip, c compiler.Compiler) (outcomes []outcome) {
 		reference, err := build(ctx, p, chip, compiler.LLVM)
 		if err != nil {
-			return []outcome{{program: p.Name, excuse: "LLVM does not compile it"}}
+			return []outcome{{program: p.Name, excuse: unsupportedByLLVM}}
 		}
 		file, err := codeobj.Read(reference)
 		if err != nil {

@@ -48,7 +48,11 @@ func quality(flags *flag.FlagSet) func(selection) error {
 			var outcomes []outcome
 			for i := range s.programs {
 				comparisons, err := compare(&s.programs[i], chip, compilers[0])
-				all, outcomes = append(all, comparisons...), append(outcomes, outcome{program: s.programs[i].Name, err: err})
+				o := outcome{program: s.programs[i].Name, err: err}
+				if err != nil && isUnsupportedByLLVM(&s.programs[i], chip) {
+					o.err, o.excuse = nil, unsupportedByLLVM
+				}
+				all, outcomes = append(all, comparisons...), append(outcomes, o)
 			}
 			r.add(fmt.Sprint(chip, " ", compilers[0].Name), "modules", outcomes)
 			printComparisons(all, s.verbose)

@@ -21,6 +21,8 @@ import (
 // timeLimit ends the work on one program if the compiler or the emulator hangs.
 const timeLimit = 2 * time.Minute
 
+const unsupportedByLLVM = "LLVM does not compile it"
+
 var errStaleException = errors.New("it passes, but is listed as an exception")
 
 // An outcome is the result of one case, or of compiling one program.
@@ -106,7 +108,7 @@ func runCases(ctx context.Context, p *suite.Program, chip llvm.Chip, c compiler.
 			o.stats, o.err = test.Run(ctx, object)
 		}
 		if unsupported {
-			o.err, o.excuse = nil, "LLVM does not compile it"
+			o.err, o.excuse = nil, unsupportedByLLVM
 		} else if test.Excused(chip) && (c.Name == compiler.LLVM.Name || !test.Exception.Miscompiled) {
 			if o.err != nil {
 				o.err, o.excuse = nil, test.Exception.Cause
