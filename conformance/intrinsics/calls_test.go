@@ -120,7 +120,7 @@ func calls() (list []call) {
 		signature := string(id.Signature())
 		fixed := !strings.ContainsAny(signature, "=~p") && !strings.Contains(signature, "any") && !strings.Contains(signature, "int")
 		// s.bitreplicate needs a uniform operand, and llc cannot select fdot2c.f32.bf16 here.
-		if !fixed || len(strings.Fields(signature)) == 1 || id == ssa.IntrSBitreplicate || id == ssa.IntrFdot2cF32Bf16 {
+		if !fixed || !id.InLLVM() || len(strings.Fields(signature)) == 1 || id == ssa.IntrSBitreplicate || id == ssa.IntrFdot2cF32Bf16 {
 			continue
 		}
 		for n := range 2 {

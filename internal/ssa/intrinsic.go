@@ -10,12 +10,15 @@ type Intrinsic uint16
 // IntrinsicNamed looks up a name with neither "llvm.amdgcn." nor type suffixes. It returns 0 if there is none.
 func IntrinsicNamed(name string) Intrinsic {
 	for i := Intrinsic(1); i < NumIntrinsics; i++ {
-		if intrinsicTable[i].name == name {
+		if intrinsicTable[i].name == name && i.InLLVM() {
 			return i
 		}
 	}
 	return 0
 }
+
+// InLLVM reports whether IR can call i. Only the legaliser makes the others.
+func (i Intrinsic) InLLVM() bool { return i != IntrCvtPkBf16F32 }
 
 // Name returns what follows "llvm.amdgcn.", or for R600's what follows "llvm.".
 func (i Intrinsic) Name() string { return intrinsicTable[i].name }
