@@ -89,11 +89,11 @@ func (s Step) edges(edge func(from, to int, style string)) {
 			}
 		}
 	case allocatedForm:
-		s.programEdges(&s.w.program, edge)
+		programEdges(&s.w.program, edge)
 	}
 }
 
-func (Step) programEdges(p *code.Program, edge func(from, to int, style string)) {
+func programEdges(p *code.Program, edge func(from, to int, style string)) {
 	for b, block := range p.Blocks {
 		if block.Branch != 0 {
 			edge(b, int(block.Taken), "solid")

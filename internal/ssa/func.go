@@ -70,6 +70,19 @@ func (f *Body) Const(v Value) (bits uint64, ok bool) {
 	return in.Aux, in.Op == Const
 }
 
+// SplitOffset takes the constant off the end of an address in legal form. Flags are those of that sum.
+func (f *Body) SplitOffset(v Value) (base Value, offset int64, flags Flags) {
+	if in := &f.Insts[v]; in.Op == Add {
+		if bits, ok := f.Const(f.Arg(v, 1)); ok {
+			if in.Type == I32 {
+				bits = uint64(int32(bits))
+			}
+			return f.Arg(v, 0), int64(bits), in.Flags
+		}
+	}
+	return v, 0, 0
+}
+
 // Terminator returns the last instruction of b.
 func (f *Body) Terminator(b Block) Value { return f.Blocks[b].End - 1 }
 

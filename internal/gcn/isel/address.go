@@ -52,19 +52,6 @@ type rebase struct {
 	sum   long
 }
 
-// splitOffset takes the constant off the end of an address. Flags are those of that sum.
-func (s *Selector) splitOffset(v ssa.Value) (base ssa.Value, offset int64, flags ssa.Flags) {
-	if in := &s.f.Insts[v]; in.Op == ssa.Add {
-		if bits, ok := s.f.Const(s.f.Arg(v, 1)); ok {
-			if in.Type == ssa.I32 {
-				bits = uint64(int32(bits))
-			}
-			return s.f.Arg(v, 0), int64(bits), in.Flags
-		}
-	}
-	return v, 0, 0
-}
-
 // rebase returns base plus as much of offset as the field cannot hold, and the
 // rest. Neighbouring accesses share the sum.
 func (s *Selector) rebase(base ssa.Value, offset int64, field chip.Offsets) (long, int32) {
@@ -108,7 +95,7 @@ func (s *Selector) address(space ssa.AddrSpace, v ssa.Value, extra int64) addres
 	case ssa.Private:
 		return s.privateAddress(v)
 	}
-	base, offset, flags := s.splitOffset(v)
+	base, offset, flags := s.f.SplitOffset(v)
 	switch {
 	case space == ssa.Flat:
 		s.Out.Frame.Flat = true
@@ -168,7 +155,7 @@ func (s *Selector) addr64(base ssa.Value, offset int64) address {
 
 func (s *Selector) ldsAddress(space ssa.AddrSpace, v ssa.Value, field chip.Offsets) address {
 	a := address{family: viaDS}
-	base, offset, flags := s.splitOffset(v)
+	base, offset, flags := s.f.SplitOffset(v)
 	vector := s.word(v)
 	switch {
 	case vector.IsConst() && field.Fits(int64(vector.N)):
@@ -201,7 +188,7 @@ func (s *Selector) openLDS() {
 // privateAddress folds an offset only where the base cannot be negative, on chips that check the base alone.
 func (s *Selector) privateAddress(v ssa.Value) address {
 	s.Out.Frame.Scratch = true
-	base, offset, flags := s.splitOffset(v)
+	base, offset, flags := s.f.SplitOffset(v)
 	if op := s.f.Insts[base].Op; !s.Out.Kernel && (op == ssa.FrameAddr || op == ssa.StackArgAddr) && offset >= 0 {
 		return s.stackSlot(s.stackBase(op), offset+int64(s.f.Insts[base].Aux))
 	}

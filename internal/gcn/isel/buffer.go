@@ -84,7 +84,7 @@ func (s *Selector) bufferAddress(b *bufferAccess, room int) address {
 	a := address{family: viaBuffer}
 	limit := int64(s.Chip.BufferOffsets().Max) - int64(room)
 	vector := s.word(b.offset)
-	base, offset, flags := s.splitOffset(b.offset)
+	base, offset, flags := s.f.SplitOffset(b.offset)
 	switch {
 	case vector.IsConst() && int64(vector.N) <= limit:
 		vector, a.offset = zero, int32(vector.N)

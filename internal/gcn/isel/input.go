@@ -281,8 +281,8 @@ func (s *Selector) aperture(space ssa.AddrSpace) mir.Operand {
 func (s *Selector) noteHiddenUses() {
 	for v := range ssa.Value(len(s.f.Insts)) {
 		for i, arg := range s.f.Args(v) {
-			base, offset, _ := s.splitOffset(arg)
-			switch own, _, _ := s.splitOffset(v); {
+			base, offset, _ := s.f.SplitOffset(arg)
+			switch own, _, _ := s.f.SplitOffset(v); {
 			case base != s.v || own == s.v && arg == s.v:
 			case s.is(v, ssa.Load) && i == 0:
 				s.HiddenArgs |= abi.HiddenArgsIn(s.Version, int(offset), int(s.f.Insts[v].Access().Bytes))

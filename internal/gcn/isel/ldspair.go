@@ -30,7 +30,7 @@ func (s *Selector) pairable(v ssa.Value) (base ssa.Value, offset int64, ok bool)
 	if bits, ok := s.f.Const(s.f.Arg(v, 0)); ok {
 		return 0, int64(bits), true
 	}
-	base, offset, _ = s.splitOffset(s.f.Arg(v, 0))
+	base, offset, _ = s.f.SplitOffset(s.f.Arg(v, 0))
 	return base, offset, offset >= 0 && offset%int64(a.Bytes) == 0
 }
 

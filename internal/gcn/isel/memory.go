@@ -114,7 +114,7 @@ func (s *Selector) inHalves(a ssa.Access) bool {
 // scalarLoad takes an address apart only into multiples of four, since the
 // hardware drops the two low bits of each part, not of their sum.
 func (s *Selector) scalarLoad(dwords int) {
-	base, offset, _ := s.splitOffset(s.arg(0))
+	base, offset, _ := s.f.SplitOffset(s.arg(0))
 	if offset%4 != 0 {
 		base, offset = s.arg(0), 0
 	}
@@ -180,7 +180,6 @@ func (s *Selector) store(in *ssa.Inst) {
 		return
 	}
 	a, value := in.Access(), s.arg(1)
-	ops := &stores
 	high, fromHigh := s.upperHalfOf(value)
 	fromHigh = fromHigh && a.Bytes < 4 && s.has(chip.GFX9Insts)
 	parts := s.parts(value)
@@ -194,7 +193,7 @@ func (s *Selector) store(in *ssa.Inst) {
 	} else {
 		data = s.storeData(value, parts)
 	}
-	op, addr := s.accessOp(ops, a, int(a.Bytes), 0)
+	op, addr := s.accessOp(&stores, a, int(a.Bytes), 0)
 	if fromHigh {
 		op = highStores[a.Bytes][addr.family]
 	}

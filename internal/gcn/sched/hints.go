@@ -56,7 +56,7 @@ func (p *Pass) Measure(f *ssa.Body) (m Mix) {
 			if p.loaded[v] = global; global && p.loaded[f.Arg(v, 0)] {
 				m.indirect++
 			}
-			if base, offset := splitOffset(f, f.Arg(v, 0)); space != ssa.Local {
+			if base, offset, _ := f.SplitOffset(f.Arg(v, 0)); space != ssa.Local {
 				if base == lastBase && max(offset-lastOffset, lastOffset-offset) > largeStride {
 					m.strided++
 				}
@@ -65,13 +65,4 @@ func (p *Pass) Measure(f *ssa.Body) (m Mix) {
 		}
 	}
 	return m
-}
-
-func splitOffset(f *ssa.Body, address ssa.Value) (ssa.Value, int64) {
-	if f.Insts[address].Op == ssa.Add {
-		if bits, ok := f.Const(f.Arg(address, 1)); ok {
-			return f.Arg(address, 0), int64(int32(bits))
-		}
-	}
-	return address, 0
 }
